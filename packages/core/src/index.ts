@@ -17,3 +17,4 @@ export { checkNumber, type NumberRule, withDefaults } from "./options.ts";
 export type { Choice, Policy, StateBatch, Tutor } from "./policy.ts";
 export type { JobOptions, Progress } from "./progress.ts";
 export { Random } from "./random.ts";
+export { selectEpisodes, statesOf } from "./select.ts";

@@ -1,0 +1,1 @@
+export { loadModel, type SavedModel, saveModel } from "./model-files.ts";

@@ -1,1 +1,7 @@
-export {};
+export {
+  type ComposeOptions,
+  composeReward,
+  type ItemizedReward,
+  type Reward,
+  type RewardTerm,
+} from "./compose.ts";

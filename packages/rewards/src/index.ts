@@ -5,3 +5,11 @@ export {
   type Reward,
   type RewardTerm,
 } from "./compose.ts";
+export {
+  defaultPathWeights,
+  type PathStep,
+  type PathWeights,
+  pathReturn,
+  pathReward,
+} from "./paths/reward.ts";
+export { type LoadSignals, learningLoad, masteryGain } from "./paths/signals.ts";

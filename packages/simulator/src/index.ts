@@ -1,3 +1,5 @@
+export { Kss, type KssObservation, type KssOptions } from "./kss/environment.ts";
+export { kssReferences, scoreKssReference } from "./kss/policies.ts";
 export {
   atSteps,
   type DecisionLogOptions,

@@ -1,0 +1,124 @@
+import { ModelError, Random } from "@lp/core";
+import type { Initializer } from "./init.ts";
+import { assign, stopGradient } from "./ops/fused.ts";
+import { tf } from "./tf.ts";
+
+export interface ParameterSpec {
+  shape: readonly number[];
+  /** @defaultValue zeros */
+  init?: Initializer;
+}
+
+/** A loss, alone or with other tensors to report. */
+export type Losses = { loss: tf.Tensor } & Record<string, tf.Tensor>;
+
+/** A model's named weights, stored end to end in one buffer on the device. */
+export class Parameters<Name extends string = string> {
+  /** `[size]`: every parameter, in the order of `specs`. */
+  readonly flat: tf.Variable;
+  readonly size: number = 0;
+  private readonly offsets = new Map<Name, number>();
+
+  /**
+   * @param start A seed, or weights from {@link Parameters.export}. Each parameter draws from a
+   * stream of its own, so adding one leaves the others as they were.
+   */
+  constructor(
+    readonly specs: Readonly<Record<Name, ParameterSpec>>,
+    start: number | Float32Array,
+  ) {
+    for (const name of Object.keys(specs) as Name[]) {
+      this.offsets.set(name, this.size);
+      this.size += sizeOf(specs[name]);
+    }
+    const values = typeof start === "number" ? this.initialValues(start) : this.checked(start);
+    this.flat = tf.tidy(() => tf.variable(tf.tensor1d(values)));
+  }
+
+  /** The parameters by name. Call it inside `compile` or `tf.tidy`, which dispose of them. */
+  tensors(): Record<Name, tf.Tensor> {
+    const entries = [...this.offsets].map(([name, offset]) => {
+      const spec = this.specs[name];
+      return [
+        name,
+        tf.tidy(() => tf.reshape(tf.slice(this.flat, offset, sizeOf(spec)), [...spec.shape])),
+      ];
+    });
+    return Object.fromEntries(entries);
+  }
+
+  /**
+   * Computes `losses` and the gradient of its scalar `loss`, laid out like `flat`. A parameter
+   * that the loss does not use has a gradient of zero.
+   */
+  gradient<Result extends Losses>(
+    losses: (weights: Record<Name, tf.Tensor>) => Result,
+  ): Result & { gradient: tf.Tensor } {
+    return tf.tidy(() => {
+      const weights = this.tensors();
+      const tensors = Object.values<tf.Tensor>(weights);
+      let held: [string, tf.Tensor][] = [];
+      const forward = (): tf.Tensor => {
+        const result = losses(weights);
+        // tfjs disposes of all but the loss when this function returns.
+        held = Object.entries(result).map(([name, value]) => [name, tf.keep(stopGradient(value))]);
+        return result.loss;
+      };
+      const { grads } = tf.engine().gradients(forward, tensors, undefined, true);
+      const result = Object.fromEntries(held.map(([name, value]) => [name, stopGradient(value)]));
+      tf.dispose(held);
+      const parts = tensors.map(({ size }, at) =>
+        grads[at] ? tf.reshape(grads[at], [size]) : tf.zeros([size]),
+      );
+      return { ...(result as Result), gradient: tf.concat(parts) };
+    });
+  }
+
+  /** A copy of `flat`, which loads on any backend. */
+  async export(): Promise<Float32Array> {
+    return (await this.flat.data<"float32">()).slice();
+  }
+
+  /** Replaces the weights with those that {@link Parameters.export} gave. */
+  import(values: Float32Array): void {
+    tf.tidy(() => assign(this.flat, tf.tensor1d(this.checked(values))));
+  }
+
+  /** An independent copy, such as a target network. */
+  clone(): Parameters<Name> {
+    const copy = new Parameters(this.specs, new Float32Array(this.size));
+    copy.copyFrom(this);
+    return copy;
+  }
+
+  /** Takes on the weights of `source`, without their leaving the device. */
+  copyFrom(source: Parameters<Name>): void {
+    // Multiplying makes a new buffer, where sharing one would let an update in place change both.
+    tf.tidy(() => assign(this.flat, tf.mul(source.flat, 1)));
+  }
+
+  dispose(): void {
+    if (!this.flat.isDisposed) this.flat.dispose();
+  }
+
+  private initialValues(seed: number): Float32Array {
+    const values = new Float32Array(this.size);
+    for (const [name, offset] of this.offsets) {
+      const spec = this.specs[name];
+      const part = values.subarray(offset, offset + sizeOf(spec));
+      spec.init?.(part, spec.shape, Random.fromSeed(seed, `parameter ${name}`));
+    }
+    return values;
+  }
+
+  private checked(values: Float32Array): Float32Array {
+    if (values.length === this.size) return values.slice();
+    throw new ModelError(
+      `The model has ${this.size} weights, but ${values.length} were given. Load weights that were saved with the same sizes.`,
+    );
+  }
+}
+
+function sizeOf({ shape }: ParameterSpec): number {
+  return shape.reduce((size, length) => size * length, 1);
+}

@@ -1,0 +1,5 @@
+import "@tensorflow/tfjs-backend-cpu";
+// Imported only because it registers the gradients of tfjs's ops, which tfjs-core leaves out.
+import "@tensorflow/tfjs-layers";
+
+export * as tf from "@tensorflow/tfjs-core";

@@ -1,3 +1,20 @@
 export { cleanEvents, type EventLog, type EventSummary } from "./clean.ts";
 export { eventColumns, splitSkills } from "./columns.ts";
+export { historyOf, selectEvents, splitInTime } from "./paths/histories.ts";
+export {
+  addObservation,
+  type ObservationWindow,
+  type ObservedItem,
+  observationNames,
+  observationWindow,
+  paddedWindow,
+} from "./paths/observations.ts";
+export {
+  fitSignalScale,
+  itemSignalMeans,
+  type SignalName,
+  type SignalScale,
+  scaleSignal,
+  signalNames,
+} from "./paths/signals.ts";
 export { parts, type SplitOptions, splitLearners } from "./split.ts";

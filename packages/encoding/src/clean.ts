@@ -1,5 +1,5 @@
 import { type EventColumns, type LearningEvent, LogError, type TextColumn } from "@lp/core";
-import { eventColumns, pickRows, rowError, splitSkills } from "./columns.ts";
+import { eventColumns, pickRows, rowError, splitSkills, usedValues } from "./columns.ts";
 import { groupRows } from "./group.ts";
 
 /** What a log holds, and what cleaning did to it. */
@@ -48,7 +48,7 @@ export function cleanEvents(input: EventColumns | readonly LearningEvent[]): Eve
       owner[row] = -1;
     }
   }
-  const { rows, offsets, codes } = groupRows(owner, columns.learner.values.length, time);
+  const { rows, offsets, codes } = groupRows(owner, columns.learner.values.length, time && [time]);
   if (rows.length === 0) {
     const problem = `none of the ${columns.length} rows is an event with a learner and a time`;
     const remedy = "Give one row for each thing a learner did, with student_id filled in";
@@ -123,10 +123,4 @@ function summarize(log: EventColumns, dropped: EventSummary["dropped"]): EventSu
     dropped,
     missing: { item: items.missing, skills: skills.missing, outcome: log.length - answers },
   };
-}
-
-function usedValues({ codes, values }: TextColumn): { values: string[]; missing: number } {
-  const counts = new Int32Array(values.length + 1);
-  for (let row = 0; row < codes.length; row++) counts[codes[row] + 1]++;
-  return { values: values.filter((_, code) => counts[code + 1] > 0), missing: counts[0] };
 }

@@ -73,3 +73,23 @@ export function rowError(
   const place = { file: columns.file, row: columns.sourceRow?.[row] ?? row + 1, column };
   return new LogError(place, problem, remedy);
 }
+
+/** Refuses a propensity outside (0, 1] at index `row` of `columns`. */
+export function checkPropensity(columns: Columns, row: number, value: number): void {
+  if (value > 0 && value <= 1) return;
+  const problem = `expected a number in (0, 1], got ${Number.isNaN(value) ? "nothing" : value}`;
+  const remedy = "Log the probability of the action taken, or leave the whole column out";
+  throw rowError(columns, row, "propensity", problem, remedy);
+}
+
+/** Orders text by code unit, which unlike a locale's order is the same everywhere. */
+export function compareText(a: string, b: string): number {
+  return a < b ? -1 : Number(a > b);
+}
+
+/** The values that some row has, and the number of rows with none. */
+export function usedValues({ codes, values }: TextColumn): { values: string[]; missing: number } {
+  const counts = new Int32Array(values.length + 1);
+  for (let row = 0; row < codes.length; row++) counts[codes[row] + 1]++;
+  return { values: values.filter((_, code) => counts[code + 1] > 0), missing: counts[0] };
+}

@@ -1,3 +1,5 @@
+type Key = Float64Array | Int32Array;
+
 /** Rows gathered into groups: group `g` is `rows[offsets[g]]` up to `rows[offsets[g + 1]]`. */
 export interface Groups {
   rows: Int32Array;
@@ -8,9 +10,9 @@ export interface Groups {
 
 /**
  * Groups rows by code, in order of first appearance, and leaves out those whose code is −1.
- * Within a group, rows go by `key`, and equal keys keep their order. Linear if already sorted.
+ * Within a group, rows go by one or two `keys`, and ties keep their order. Linear if sorted already.
  */
-export function groupRows(codes: Int32Array, codeCount: number, key?: Float64Array): Groups {
+export function groupRows(codes: Int32Array, codeCount: number, keys?: readonly Key[]): Groups {
   const next = new Int32Array(codeCount);
   const seen = new Int32Array(codeCount);
   let groups = 0;
@@ -26,16 +28,21 @@ export function groupRows(codes: Int32Array, codeCount: number, key?: Float64Arr
   for (let row = 0; row < codes.length; row++) {
     if (codes[row] >= 0) rows[next[codes[row]]++] = row;
   }
-  for (let group = 0; key && group < groups; group++) {
-    sortRange(rows, offsets[group], offsets[group + 1], key);
+  for (let group = 0; keys && group < groups; group++) {
+    sortRange(rows, offsets[group], offsets[group + 1], keys);
   }
   return { rows, offsets, codes: seen.slice(0, groups) };
 }
 
-function sortRange(rows: Int32Array, start: number, end: number, key: Float64Array): void {
+function sortRange(rows: Int32Array, start: number, end: number, keys: readonly Key[]): void {
+  const first = keys[0];
+  const second = keys[keys.length - 1];
   for (let index = start + 1; index < end; index++) {
-    if (key[rows[index]] < key[rows[index - 1]]) {
-      rows.subarray(start, end).sort((a, b) => key[a] - key[b] || a - b);
+    const before = rows[index - 1];
+    if ((first[before] - first[rows[index]] || second[before] - second[rows[index]]) > 0) {
+      rows
+        .subarray(start, end)
+        .sort((a, b) => first[a] - first[b] || second[a] - second[b] || a - b);
       return;
     }
   }

@@ -1,5 +1,6 @@
 export { cleanEvents, type EventLog, type EventSummary } from "./clean.ts";
 export { eventColumns, splitSkills } from "./columns.ts";
+export { type DecisionOptions, type EncodedDecisions, encodeDecisions } from "./decisions.ts";
 export { historyOf, selectEvents, splitInTime } from "./paths/histories.ts";
 export {
   addObservation,
@@ -17,4 +18,5 @@ export {
   scaleSignal,
   signalNames,
 } from "./paths/signals.ts";
+export { applyScaler, fitScaler, type Scaler, unscale } from "./scaler.ts";
 export { parts, type SplitOptions, splitLearners } from "./split.ts";

@@ -278,6 +278,9 @@ importers:
       '@lp/tensor':
         specifier: workspace:^
         version: link:../tensor
+      ml-matrix:
+        specifier: ^6.15.1
+        version: 6.15.1
 
   packages/tensor:
     dependencies:

@@ -1,1 +1,12 @@
-export {};
+export { ClonedPolicy, type CloningOptions, cloneBehavior, type SavedClone } from "./cloning.ts";
+export {
+  type Assessment,
+  type Decisions,
+  type Improvement,
+  improve,
+  sharpnessFor,
+} from "./improve.ts";
+export { CqlPolicy, type SavedCql } from "./policy.ts";
+export { sampleEpisodes } from "./sample.ts";
+export { type CqlSettings, cqlSettings } from "./settings.ts";
+export { type CqlOptions, type CqlTraining, type TrainingPoint, trainCql } from "./train.ts";

@@ -1,0 +1,157 @@
+import {
+  checkNumber,
+  type DecisionLog,
+  DivergenceError,
+  type JobOptions,
+  Random,
+  statesOf,
+} from "@lp/core";
+import { type ClonedPolicy, cloneBehavior } from "./cloning.ts";
+import { sharpest } from "./improve.ts";
+import { drawBatch, inRounds } from "./loop.ts";
+import { buildNeighborhoods } from "./neighborhoods.ts";
+import { Network } from "./network.ts";
+import { CqlPolicy } from "./policy.ts";
+import { QLearner } from "./q-learner.ts";
+import { checkLog, sampleEpisodes, stepsThatFit } from "./sample.ts";
+import { type CqlSettings, cqlSettings } from "./settings.ts";
+import { supportedActions } from "./support.ts";
+import { buildTransitions, valueScale } from "./transitions.ts";
+
+export interface CqlOptions extends Partial<CqlSettings>, JobOptions {
+  /** Gradient steps. @defaultValue from 500 to 4,000, by the size of the log and its horizon */
+  steps?: number;
+  /** The logging policy, if it has been cloned already. It stays the caller's to dispose of. */
+  behavior?: ClonedPolicy;
+  /** Told of each point on the training curves as it is measured. */
+  onPoint?: (point: TrainingPoint) => void;
+}
+
+/** One batch's means, in standard deviations of the reward. */
+export interface TrainingPoint {
+  step: number;
+  /** Root mean square. */
+  bellmanError: number;
+  penalty: number;
+  value: number;
+}
+
+export interface CqlTraining {
+  /** Greedy among the supported and certain actions, but for its `exploration`. */
+  policy: CqlPolicy;
+  history: TrainingPoint[];
+}
+
+/**
+ * Algorithm 1 of Hery & Wawolangi (2026), steps 1 to 8. States should be scaled to about unit
+ * spread, as `@lp/encoding` does.
+ *
+ * The strength of eq. 4's penalty depends on the unit of the rewards. Here that unit is a multiple
+ * of their standard error, σ/√steps, so rescaling them changes nothing, and the pull toward the
+ * logged actions fades as the evidence grows.
+ */
+export async function trainCql(
+  fullLog: DecisionLog,
+  options: CqlOptions = {},
+): Promise<CqlTraining> {
+  const settings = cqlSettings(options);
+  const { gamma, members, hidden, batchSize, seed, supportRatio, supportCount } = settings;
+  const { onProgress, signal } = options;
+  checkLog(fullLog);
+  const steps = checkNumber("steps", options.steps ?? defaultSteps(fullLog, settings), {
+    integer: true,
+    min: 1,
+  });
+  const random = Random.fromSeed(seed, "cql");
+  const log = sampleEpisodes(fullLog, stepsThatFit(fullLog), random);
+
+  const behavior = options.behavior ?? (await cloneBehavior(fullLog, { seed, onProgress, signal }));
+  const logging = await behavior.probabilities(statesOf(log)).finally(() => {
+    if (!options.behavior) behavior.dispose();
+  });
+  const neighborhoods = buildNeighborhoods(log);
+  const support = { supportRatio, supportCount };
+  const supported = supportedActions(statesOf(log), logging, neighborhoods, support);
+  const scale = valueScale(log, gamma);
+  const transitions = buildTransitions(log, { gamma, members, scale, supported, random });
+
+  const toRewardUnits = scale.unit / scale.rewardUnit;
+  const temperature = standardErrors / Math.sqrt(log.action.length) / toRewardUnits;
+  const network = new Network(
+    { members, inputs: log.stateSize, hidden, outputs: log.actions.length },
+    seed,
+  );
+  const learner = new QLearner(network, transitions, { ...settings, temperature });
+  const history: TrainingPoint[] = [];
+  try {
+    const schedule = {
+      stage: "Learning action values",
+      steps,
+      learningRate: settings.learningRate,
+      onProgress,
+      signal,
+    };
+    await inRounds(schedule, async (count, learningRate, done) => {
+      const draw = (): Int32Array => drawBatch(transitions.usable, batchSize, random);
+      learner.setLearningRate(learningRate);
+      for (let step = 1; step < count; step++) learner.step(draw());
+      const losses = await learner.measuredStep(draw());
+      if (
+        !(
+          Math.sqrt(losses.bellmanError) + Math.abs(losses.value) <
+          (10 * scale.bound) / scale.unit + 10
+        )
+      ) {
+        throw diverged(done, settings);
+      }
+      const point = {
+        step: done,
+        bellmanError: toRewardUnits * Math.sqrt(losses.bellmanError),
+        penalty: toRewardUnits * losses.penalty,
+        value: toRewardUnits * losses.value + scale.center / scale.rewardUnit,
+      };
+      history.push(point);
+      options.onPoint?.(point);
+    });
+    const ensemble = await network.export();
+    if (!ensemble.weights.every((weight) => Math.abs(weight) < largestWeight))
+      throw diverged(steps, settings);
+    const { uncertaintyThreshold, exploration } = settings;
+    const improvement = { sharpness: sharpest, uncertaintyThreshold, exploration };
+    const saved = {
+      ensemble,
+      scale,
+      behavior: behavior.saved,
+      neighborhoods,
+      support,
+      improvement,
+    };
+    return { policy: new CqlPolicy(saved), history };
+  } finally {
+    learner.dispose();
+    network.dispose();
+  }
+}
+
+/** How many standard errors of the mean reward make the unit of Q in the penalty. */
+const standardErrors = 2;
+
+/** Sound weights stay near 1, as the inputs and the targets both have about unit spread. */
+const largestWeight = 100;
+
+function diverged(step: number, { learningRate, targetUpdate }: CqlSettings): DivergenceError {
+  return new DivergenceError(
+    `Training diverged by step ${step}: the action values grew past anything that the rewards allow. Lower learningRate (now ${learningRate}) or targetUpdate (now ${targetUpdate}), or raise conservatism.`,
+  );
+}
+
+/** Enough for value to travel back along an episode, without going over a small log too often. */
+function defaultSteps(
+  { action, terminal }: DecisionLog,
+  { gamma, targetUpdate, batchSize }: CqlSettings,
+): number {
+  const reach = Math.min(action.length / terminal.length, 1 / (1 - gamma));
+  const wanted = Math.max(reach / targetUpdate, (2 * action.length) / batchSize);
+  const tolerable = (50 * action.length) / batchSize;
+  return Math.round(Math.max(500, Math.min(4000, 500 + wanted, tolerable)));
+}

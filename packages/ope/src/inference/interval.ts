@@ -1,0 +1,76 @@
+import tQuantile from "@stdlib/stats-base-dists-t-quantile";
+import type { Estimate } from "../result.ts";
+import type { Replicates } from "./resample.ts";
+
+/** The two-sided critical value of Student's t. */
+export function criticalValue(confidence: number, degrees: number): number {
+  return tQuantile((1 + confidence) / 2, degrees);
+}
+
+/**
+ * The smallest interval that holds both the percentile bootstrap's and the jackknife's t interval.
+ * The first follows skew. The second does not shrink when a few learners carry much of the weight:
+ * its degrees of freedom are Satterthwaite's, which fall as the tails grow heavier.
+ */
+export function intervalOf(replicates: Replicates, confidence: number): Estimate {
+  const { value, jackknife, bootstrap } = replicates;
+  if (!Number.isFinite(value)) return { value: null, lower: null, upper: null };
+  const { error, degrees } = spreadOf(jackknife);
+  const defined = bootstrap.every(Number.isFinite)
+    ? bootstrap.slice()
+    : bootstrap.filter(Number.isFinite);
+  const ends: number[] = [];
+  if (Number.isFinite(error)) {
+    const margin = error * criticalValue(confidence, degrees);
+    ends.push(value - margin, value + margin);
+  }
+  // A statistic that rests on one learner is undefined in 37% of resamples, and has no interval.
+  if (jackknife.length > 1 && defined.length > 0.75 * bootstrap.length) {
+    const outside = Math.floor(((1 - confidence) / 2) * defined.length);
+    defined.sort();
+    ends.push(value, defined[outside], defined[defined.length - 1 - outside]);
+  }
+  return { value, lower: finite(Math.min(...ends)), upper: finite(Math.max(...ends)) };
+}
+
+/** The jackknife's standard error, or NaN where there is none. */
+export function standardError({ jackknife }: Replicates): number {
+  return spreadOf(jackknife).error;
+}
+
+/** How many standard errors a statistic lies above `expected`; 0 where that is undefined. */
+export function zScoreOf(replicates: Replicates, expected = 0): number {
+  return finite((replicates.value - expected) / standardError(replicates)) ?? 0;
+}
+
+function spreadOf(jackknife: Float64Array): { error: number; degrees: number } {
+  const count = jackknife.length;
+  let mean = 0;
+  let largest = 0;
+  for (let index = 0; index < count; index++) mean += (jackknife[index] - jackknife[0]) / count;
+  mean += jackknife[0];
+  for (let index = 0; index < count; index++) {
+    largest = Math.max(largest, Math.abs(jackknife[index] - mean));
+  }
+  if (count < 2 || largest === 0) return { error: count < 2 ? Number.NaN : 0, degrees: 1 };
+  let squares = 0;
+  let fourths = 0;
+  for (let index = 0; index < count; index++) {
+    const deviation = (jackknife[index] - mean) / largest; // Scaled, so that powers stay finite.
+    squares += deviation * deviation;
+    fourths += deviation * deviation * deviation * deviation;
+  }
+  return {
+    error: largest * Math.sqrt((squares * (count - 1)) / count),
+    degrees: Math.min(count - 1, 2 / Math.max(0, fourths / squares ** 2 - 1 / count)),
+  };
+}
+
+/** Infinite where the interval is undefined, so that any other is narrower. */
+export function widthOf({ lower, upper }: Estimate): number {
+  return lower === null || upper === null ? Infinity : upper - lower;
+}
+
+export function finite(value: number): number | null {
+  return Number.isFinite(value) ? value + 0 : null; // Adding 0 turns −0, which JSON loses, into 0.
+}

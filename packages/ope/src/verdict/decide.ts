@@ -1,0 +1,105 @@
+import { criticalValue, standardError } from "../inference/interval.ts";
+import type { Settings } from "../options.ts";
+import type { Assumption, Check, Evaluation } from "../result.ts";
+import type { Candidate } from "./candidates.ts";
+import { allPassed, percent, rounded, thresholds } from "./checks.ts";
+
+export interface Grounds {
+  recommended: Candidate;
+  /** The best estimator that rests on propensities alone; often the recommended one. */
+  weighted: Candidate;
+  checks: Check[];
+  returnDeviation: number;
+  horizonCoverage: number;
+}
+
+type Decision = Pick<
+  Evaluation,
+  "verdict" | "reasons" | "assumptions" | "adequate" | "worthwhileGain" | "moreLearnersNeeded"
+>;
+
+/** In return deviations. Rounding the propensities can make a gain this small out of none. */
+const resolution = 0.002;
+
+export function decide(grounds: Grounds, settings: Settings): Decision {
+  const { recommended, checks, returnDeviation } = grounds;
+  const { value, lower, upper } = recommended.improvement;
+  const worthwhileGain = settings.worthwhile * returnDeviation;
+  const assumptions = assumptionsOf(grounds, settings);
+  const adequate = allPassed(checks);
+  const reasons = checks.filter((check) => !check.passed).map((check) => check.message);
+  let verdict: Decision["verdict"] = "inconclusive";
+
+  if (adequate && value !== null && lower !== null && upper !== null) {
+    const range = `${percent(settings.confidence)} interval ${rounded(lower)} to ${rounded(upper)}`;
+    const found = `the return per episode changes by ${rounded(value)} (${range})`;
+    if (lower > 0 && upper > resolution * returnDeviation) {
+      verdict = assumptions.length > 0 ? "trial" : "deploy";
+      reasons.push(`The target policy is better: ${found}.`);
+      if (verdict === "trial")
+        reasons.push("That rests on an assumption, so try it on a share of learners first.");
+    } else if (upper < worthwhileGain) {
+      verdict = "keep";
+      const worse = upper < -resolution * returnDeviation;
+      const finding = worse
+        ? "is worse"
+        : `gains less than a worthwhile ${rounded(worthwhileGain)}`;
+      reasons.push(`The target policy ${finding}: ${found}.`);
+    } else {
+      reasons.push(`The log allows both no gain and a worthwhile one: ${found}.`);
+    }
+  }
+  const more = verdict === "inconclusive" ? moreLearners(grounds, worthwhileGain, settings) : null;
+  if (more !== null) reasons.push(`About ${more} more learners would probably settle it.`);
+  reasons.push(...assumptions.map((assumption) => assumption.description));
+  return { verdict, reasons, assumptions, adequate, worthwhileGain, moreLearnersNeeded: more };
+}
+
+function assumptionsOf(grounds: Grounds, { propensities }: Settings): Assumption[] {
+  const { recommended, weighted, horizonCoverage } = grounds;
+  const assumptions: Assumption[] = [];
+  if (propensities === "estimated") {
+    assumptions.push({
+      name: "estimated-propensities",
+      description:
+        "The propensities are estimated, not logged. The result assumes that their model is right, and that the logging policy used nothing outside the state.",
+    });
+  }
+  const provenWithout = allPassed(weighted.checks) && (weighted.improvement.lower ?? 0) > 0;
+  if (recommended !== weighted && !(provenWithout && (recommended.improvement.lower ?? 0) > 0)) {
+    assumptions.push({
+      name: "sufficient-state",
+      description:
+        "The result assumes a sufficient state: that earlier decisions affect later rewards only through what the state records.",
+    });
+  }
+  if (horizonCoverage < thresholds.horizonCoverage) {
+    assumptions.push({
+      name: "short-horizon",
+      description: `The horizon covers only ${percent(horizonCoverage)} of the logged discounted steps. The result assumes that later steps do not reverse it.`,
+    });
+  }
+  return assumptions;
+}
+
+/**
+ * The extra learners that would make the evidence adequate and, if the estimate is right, give an
+ * 80% chance of a verdict. Null where the fault is not one that more of the same data mends.
+ */
+function moreLearners(grounds: Grounds, worthwhileGain: number, settings: Settings): number | null {
+  const { gain, evidence } = grounds.recommended;
+  const mendable = ["learners", "overlap"];
+  if (grounds.checks.some(({ name, passed }) => !passed && !mendable.includes(name))) return null;
+  const errors = criticalValue(settings.confidence, 1e6) + criticalValue(0.6, 1e6);
+  const distance = Math.max(gain.value, worthwhileGain - gain.value);
+  const growth = Math.max(
+    thresholds.learners / evidence.learners,
+    thresholds.ess / evidence.ess,
+    ((errors * standardError(gain)) / distance) ** 2 || 0,
+    1.2,
+  );
+  const more = Math.ceil(evidence.learners * (growth - 1));
+  if (!Number.isSafeInteger(more)) return null;
+  const unit = 10 ** Math.max(0, String(more).length - 2);
+  return Math.ceil(more / unit) * unit;
+}

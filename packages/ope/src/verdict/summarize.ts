@@ -1,0 +1,110 @@
+import type { Marginal } from "../estimators/marginal-summary.ts";
+import { byEstimator } from "../estimators/weighted.ts";
+import { finite, intervalOf, standardError, zScoreOf } from "../inference/interval.ts";
+import { combine, type Replicates } from "../inference/resample.ts";
+import { checkNotEmpty } from "../log/validate.ts";
+import type { Settings } from "../options.ts";
+import type { Estimates, Evaluation, StratumResult } from "../result.ts";
+import type { Profile } from "../sums/profile.ts";
+import type { Table } from "../sums/table.ts";
+import type { Tally } from "../sums/tally.ts";
+import { analyse, type Candidate, recommend } from "./candidates.ts";
+import { allPassed, logChecks } from "./checks.ts";
+import { decide } from "./decide.ts";
+import { propensityCheck, unsupportedShare, weightTail } from "./diagnostics.ts";
+
+/** An evaluation, with the resamples behind it for comparing policies. */
+export interface Summary {
+  evaluation: Evaluation;
+  recommended: Candidate;
+}
+
+export function summarize(tally: Tally, settings: Settings, marginal?: Marginal): Summary {
+  checkNotEmpty(tally.profile?.steps ?? 0);
+  const profile = tally.profile as Profile;
+  const { confidence, gamma, propensities } = settings;
+  const analysis = analyse(tally.table, tally.hasValues, settings);
+  const { values, baseline, weights, candidate: weighted } = analysis;
+  const recommended = recommend(weighted, marginal?.candidate);
+  const estimates = estimatesOf(values, tally.hasValues, confidence);
+  const gains = byEstimator((name) => combine(values[name], baseline, -1));
+  const improvements = estimatesOf(gains, tally.hasValues, confidence);
+  if (marginal) {
+    estimates.marginalDr = marginal.estimate;
+    improvements.marginalDr = marginal.candidate.improvement;
+  }
+
+  const support = {
+    unsupportedMass: unsupportedShare(profile),
+    propensityCheck: propensityCheck(profile, tally.actions),
+  };
+  const general = logChecks(support, profile.returns, propensities);
+  const sound = allPassed(general);
+  // Missing support explains the other failures, so it comes first.
+  const checks = [general[0], ...recommended.checks, ...general.slice(1)];
+  const returnDeviation = Math.sqrt(profile.returns.squares / Math.max(1, profile.episodes - 1));
+  const horizonCoverage = profile.discountedSteps / profile.allDiscountedSteps;
+  const points = Object.values(estimates).flatMap(({ value }) => value ?? []);
+  const { horizon, stepEss: _, ...lastWeights } = weights[weights.length - 1];
+
+  function stratumResult(stratum: string, table: Table): StratumResult {
+    const part = analyse(table, tally.hasValues, { ...settings, resamples: 0 });
+    const own = recommended === weighted ? undefined : marginal?.strata.get(stratum);
+    const chosen = recommend(part.candidate, own);
+    return {
+      stratum,
+      learners: chosen.evidence.learners,
+      episodes: table.slots[1].count,
+      baseline: intervalOf(part.baseline, confidence),
+      improvement: chosen.improvement,
+      adequate: sound && allPassed(chosen.checks),
+    };
+  }
+
+  const evaluation: Evaluation = {
+    ...decide({ recommended, weighted, checks, returnDeviation, horizonCoverage }, settings),
+    recommended: recommended.name,
+    improvement: recommended.improvement,
+    zScore: finite(recommended.gain.value / standardError(recommended.gain)),
+    baseline: intervalOf(baseline, confidence),
+    estimates,
+    improvements,
+    byHorizon: analysis.byHorizon.map((row) => ({ ...row, adequate: sound && row.adequate })),
+    byStratum: [...tally.strata]
+      .sort(([a], [b]) => (a < b ? -1 : 1))
+      .map(([stratum, table]) => stratumResult(stratum, table)),
+    horizon,
+    gamma,
+    confidence,
+    diagnostics: {
+      learners: weighted.evidence.learners,
+      episodes: profile.episodes,
+      steps: profile.steps,
+      cutOffShare: profile.cutOff / profile.episodes,
+      horizonCoverage,
+      returnDeviation,
+      ...lastWeights,
+      maxRatio: tally.table.slots.reduce((most, slot) => Math.max(most, slot.largestRatio), 0),
+      zeroWeights: profile.zeroWeights,
+      weightTail: weightTail(profile),
+      weightsByHorizon: weights,
+      ...support,
+      disagreement: {
+        spread: finite((Math.max(...points) - Math.min(...points)) / returnDeviation) ?? 0,
+        z: tally.hasValues ? zScoreOf(combine(values.wdr, values.snips, -1)) : 0,
+      },
+      ...(marginal && { marginal: marginal.diagnostics }),
+      checks,
+    },
+  };
+  return { evaluation, recommended };
+}
+
+export function estimatesOf(
+  values: Record<Exclude<keyof Estimates, "marginalDr">, Replicates>,
+  hasValues: boolean,
+  confidence: number,
+): Estimates {
+  const estimates = byEstimator((name) => intervalOf(values[name], confidence));
+  return hasValues ? estimates : { ...estimates, dm: { value: null, lower: null, upper: null } };
+}

@@ -155,6 +155,9 @@ importers:
       '@lp/core':
         specifier: workspace:^
         version: link:../core
+      ml-matrix:
+        specifier: ^6.15.1
+        version: 6.15.1
 
   packages/io:
     dependencies:

@@ -18,3 +18,4 @@ export type { Choice, Policy, StateBatch, Tutor } from "./policy.ts";
 export type { JobOptions, Progress } from "./progress.ts";
 export { Random } from "./random.ts";
 export { selectEpisodes, statesOf } from "./select.ts";
+export type { StepOutcome } from "./step.ts";

@@ -6,6 +6,14 @@ export {
   type RewardTerm,
 } from "./compose.ts";
 export {
+  correctnessGain,
+  difficultyAlignment,
+  type LearningRewardOptions,
+  latency,
+  learningReward,
+  persistence,
+} from "./learning.ts";
+export {
   defaultPathWeights,
   type PathStep,
   type PathWeights,

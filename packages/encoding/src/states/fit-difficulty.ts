@@ -1,0 +1,123 @@
+import type { AbilityParameters } from "./ability.ts";
+import type { DifficultyScale } from "./encoding.ts";
+import type { Replay } from "./replay.ts";
+
+/** The variance of the skills' own effects on difficulty, before any data. */
+const topicVariance = 0.5;
+
+/**
+ * Item difficulties under a hierarchical prior, bᵢ ~ N(mean + slope · catalogᵢ + topic effect, τ²),
+ * whose parts are estimated too. An item with few answers thus stays near what is usual for its
+ * kind, and items that look easy or hard by chance are not taken to be so.
+ */
+export class Difficulties {
+  readonly values: Float64Array;
+  /** For each item, the share of its estimate that rests on its own answers. */
+  readonly reliability: Float64Array;
+  readonly topicEffects: Float64Array;
+  private readonly stated: Float64Array;
+  private readonly catalogMean: number;
+  private readonly success: Float64Array;
+  private readonly slope: Float64Array;
+  private mean = 0;
+  private catalogSlope = 0;
+  private variance = 1;
+
+  /** Each item has the index of its topic and, perhaps, a difficulty from the catalog. */
+  constructor(
+    private readonly replay: Replay,
+    private readonly topics: readonly number[],
+    catalog: readonly (number | undefined)[],
+    skillCount: number,
+  ) {
+    const given = catalog.filter((value) => value !== undefined);
+    this.catalogMean = given.reduce((sum, value) => sum + value, 0) / (given.length || 1);
+    this.stated = Float64Array.from(
+      catalog,
+      (value = this.catalogMean) => value - this.catalogMean,
+    );
+    this.values = new Float64Array(topics.length);
+    this.reliability = new Float64Array(topics.length);
+    this.topicEffects = new Float64Array(skillCount);
+    this.success = new Float64Array(replay.items.length);
+    this.slope = new Float64Array(replay.items.length);
+  }
+
+  /** One step of Fisher scoring, on each answer as predicted from the learner's earlier ones. */
+  improve(model: AbilityParameters): void {
+    const { replay, values, success, slope, topics } = this;
+    replay.run(model, values, success, slope);
+    const score = new Float64Array(values.length);
+    const information = new Float64Array(values.length);
+    for (let event = 0; event < success.length; event++) {
+      if (Number.isNaN(replay.outcomes[event])) continue;
+      const weight = slope[event] / (success[event] * (1 - success[event]));
+      score[replay.items[event]] += weight * (success[event] - replay.outcomes[event]);
+      information[replay.items[event]] += weight * slope[event];
+    }
+    const alone = values.map((value, item) => value + (score[item] / information[item] || 0));
+    const weights = information.map((amount) => amount / (1 + amount * this.variance));
+    this.fitPrior(alone, weights);
+
+    let squares = 1; // One item of variance 1 keeps a small log's estimate of τ² sensible.
+    let freedom = 1;
+    for (let item = 0; item < values.length; item++) {
+      const prior = this.priorOf(item) + this.topicEffects[topics[item]];
+      this.reliability[item] = weights[item] * this.variance;
+      const own = this.reliability[item] * (alone[item] - prior);
+      values[item] += Math.max(-1.5, Math.min(1.5, prior + own - values[item]));
+      squares += (values[item] - prior) ** 2;
+      freedom += this.reliability[item];
+    }
+    this.variance = Math.max(0.01, squares / freedom);
+  }
+
+  private priorOf(item: number): number {
+    return this.mean + this.catalogSlope * this.stated[item];
+  }
+
+  private fitPrior(alone: Float64Array, weights: Float64Array): void {
+    const { stated, topics, topicEffects } = this;
+    const spread = stated.reduce((sum, value) => sum + value * value, 0) / stated.length;
+    const residual = (item: number): number =>
+      alone[item] - this.priorOf(item) - topicEffects[topics[item]];
+    const sum = (term: (item: number) => number): number =>
+      weights.reduce((total, weight, item) => total + weight * term(item), 0);
+    for (let round = 0; round < 4; round++) {
+      this.mean += (sum(residual) - 0.1 * this.mean) / (sum(() => 1) + 0.1);
+      if (spread > 0) {
+        const pull = sum((item) => stated[item] * residual(item)) - spread * this.catalogSlope;
+        this.catalogSlope += pull / (sum((item) => stated[item] ** 2) + spread);
+      }
+      const totals = new Float64Array(topicEffects.length);
+      const precisions = new Float64Array(topicEffects.length).fill(1 / topicVariance);
+      weights.forEach((weight, item) => {
+        totals[topics[item]] += weight * (alone[item] - this.priorOf(item));
+        precisions[topics[item]] += weight;
+      });
+      topicEffects.set(totals.map((total, topic) => total / precisions[topic]));
+    }
+  }
+
+  /** Levels are half a standard deviation of the difficulties wide, and never under half a logit. */
+  scale(): DifficultyScale {
+    const { mean, catalogSlope, catalogMean, values } = this;
+    const squares = values.reduce((sum, value) => sum + (value - mean) ** 2, 0);
+    const levelWidth = Math.max(0.5, Math.sqrt(squares / (values.length || 1)) / 2);
+    return { mean, catalogSlope, catalogMean, levelWidth };
+  }
+
+  /** For each of `count` groups of items, the mean outcome above the prediction. */
+  residuals(model: AbilityParameters, groups: readonly number[], count: number): number[] {
+    const { replay, success } = this;
+    replay.run(model, this.values, success);
+    const sums = new Array<number>(count).fill(0);
+    const answers = new Array<number>(count).fill(0);
+    replay.outcomes.forEach((outcome, event) => {
+      if (Number.isNaN(outcome)) return;
+      sums[groups[replay.items[event]]] += outcome - success[event];
+      answers[groups[replay.items[event]]]++;
+    });
+    return sums.map((sum, group) => sum / (answers[group] || 1));
+  }
+}

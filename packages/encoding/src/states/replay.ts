@@ -1,0 +1,67 @@
+import { type AbilityParameters, absorb, type SkillBelief } from "./ability.ts";
+import { Assessment, type LearnerMemory } from "./memory.ts";
+
+/** Histories reduced to what the estimate of ability reads, so that it can be run again quickly. */
+export class Replay {
+  /** For each event, its item's index. */
+  readonly items: number[] = [];
+  /** For each event; `NaN` unless the answer was observed and unaided. */
+  readonly outcomes: number[] = [];
+  private readonly beliefs: SkillBelief[][] = [];
+  private readonly clocks: number[] = [];
+  private readonly familiarities: number[] = [];
+  private readonly scaffolds: boolean[] = [];
+  private readonly firsts: boolean[] = [];
+  private readonly owned: SkillBelief[][] = [];
+  private learner: LearnerMemory | undefined;
+
+  /** Adds the event that `memory` has just remembered. Its beliefs are taken over for reuse. */
+  add(memory: LearnerMemory, item: number, assessment: Assessment): void {
+    const first = memory !== this.learner;
+    this.learner = memory;
+    if (first) this.owned.push([]);
+    for (const belief of memory.current) {
+      if (belief.practice === 1) this.owned[this.owned.length - 1].push(belief);
+    }
+    this.firsts.push(first);
+    this.items.push(item);
+    this.outcomes.push(assessment.outcome);
+    this.beliefs.push(memory.current);
+    this.clocks.push(assessment.clock);
+    this.familiarities.push(assessment.familiarity);
+    this.scaffolds.push(assessment.scaffold);
+  }
+
+  /** Predicts as many of the first events as `success` has room for, with their `slope` if asked. */
+  run(
+    model: AbilityParameters,
+    difficulties: Float64Array,
+    success: Float64Array,
+    slope?: Float64Array,
+  ): void {
+    const aptitude = { mean: 0, variance: model.aptitudeVariance };
+    const step = new Assessment();
+    for (let event = 0, learner = 0; event < success.length; event++) {
+      if (this.firsts[event]) {
+        aptitude.mean = 0;
+        aptitude.variance = model.aptitudeVariance;
+        for (const belief of this.owned[learner++]) {
+          belief.offset = 0;
+          belief.loading = 1;
+          belief.variance = model.skillVariance;
+          belief.unconfirmed = 0;
+          belief.practice = 0;
+          belief.clock = this.clocks[event];
+        }
+      }
+      step.difficulty = difficulties[this.items[event]];
+      step.familiarity = this.familiarities[event];
+      step.outcome = this.outcomes[event];
+      step.scaffold = this.scaffolds[event];
+      step.clock = this.clocks[event];
+      absorb(model, aptitude, this.beliefs[event], step, step);
+      success[event] = step.success;
+      if (slope) slope[event] = step.slope;
+    }
+  }
+}

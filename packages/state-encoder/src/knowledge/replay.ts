@@ -1,0 +1,123 @@
+import type { EventLog } from "@lp/encoding";
+import type { Resource, ResourceTable } from "../resources.ts";
+import { type Filter, newBelief, outlook, practise, type Task } from "./belief.ts";
+import type { Evidence } from "./difficulty.ts";
+import { sigmoid } from "./dynamics.ts";
+
+/** Rows `start` up to `end` of one learner. */
+export type Span = readonly [start: number, end: number];
+
+/** Runs the filter over a training log, again and again, as its parameters are fitted. */
+export class Replay {
+  /**
+   * For each row, its item's difficulty as the other learners' answers show it. Were the learner's
+   * own answer in it, a rare item's difficulty would give that answer away.
+   */
+  readonly difficulty: Float32Array;
+  readonly variance: Float32Array;
+  private readonly item: Int32Array;
+  private readonly repeats: Int32Array;
+  /** For each row, its share of the item's {@link Evidence}. */
+  private readonly precision: Float32Array;
+  private readonly sum: Float32Array;
+  readonly learners: Span[];
+
+  constructor(
+    readonly log: EventLog,
+    private readonly table: ResourceTable,
+  ) {
+    const numbers = new Map(table.resources.map(({ id }, item) => [id, item]));
+    const itemOf = log.item.values.map((id) => numbers.get(id) ?? -1);
+    this.item = log.item.codes.map((code) => (code < 0 ? -1 : itemOf[code]));
+    this.learners = log.learner.values.map((_, at) => [
+      log.learnerOffsets[at],
+      log.learnerOffsets[at + 1],
+    ]);
+    this.repeats = new Int32Array(log.length);
+    const seen = new Int32Array(table.resources.length + 1);
+    for (const [start, end] of this.learners) {
+      for (let row = start; row < end; row++) this.repeats[row] = seen[this.item[row] + 1]++;
+      for (let row = start; row < end; row++) seen[this.item[row] + 1] = 0;
+    }
+    this.difficulty = new Float32Array(log.length);
+    this.variance = new Float32Array(log.length).fill(1);
+    this.precision = new Float32Array(log.length);
+    this.sum = new Float32Array(log.length);
+    this.item.forEach((item, row) => {
+      if (item >= 0 && !Number.isNaN(log.outcome[row])) table.resources[item].answers++;
+    });
+  }
+
+  /** Calls `visit` with the prediction for each answer in `spans`, made from earlier events. */
+  run(
+    filter: Filter,
+    spans: readonly Span[],
+    visit: (row: number, logit: number, shrink: number) => void,
+  ): void {
+    const { outcome, time } = this.log;
+    const task: Task = { skills: [], type: -1, difficulty: 0.5, variance: 0.5 };
+    for (const [start, end] of spans) {
+      const belief = newBelief(filter.dynamics);
+      for (let row = start; row < end; row++) {
+        const resource: Resource | undefined = this.table.resources[this.item[row]];
+        if (!resource) continue;
+        task.skills = resource.skills;
+        task.type = resource.type;
+        task.difficulty = this.difficulty[row];
+        task.variance = this.variance[row];
+        const now = time ? time[row] : Number.NaN;
+        const expected = outlook(filter, belief, task, this.repeats[row], now);
+        if (!Number.isNaN(outcome[row])) visit(row, expected.logit, expected.shrink);
+        practise(filter.dynamics, belief, task.skills, expected, outcome[row], now);
+      }
+    }
+  }
+
+  /** Linearizes every answer's likelihood around its present difficulty: one Newton step. */
+  gatherEvidence(filter: Filter): Evidence {
+    const items = this.table.resources.length;
+    const evidence = { precision: new Float64Array(items), sum: new Float64Array(items) };
+    this.run(filter, this.learners, (row, logit, shrink) => {
+      const success = sigmoid(logit);
+      // The floor keeps the step short where an answer was thought all but certain.
+      this.precision[row] = shrink * shrink * Math.max(0.02, success * (1 - success));
+      this.sum[row] =
+        this.precision[row] * this.difficulty[row] - shrink * (this.log.outcome[row] - success);
+      evidence.precision[this.item[row]] += this.precision[row];
+      evidence.sum[this.item[row]] += this.sum[row];
+    });
+    return evidence;
+  }
+
+  /** Sets each resource's difficulty from all learners, and each row's from all but its own. */
+  setDifficulties(
+    { precision, sum }: Evidence,
+    expected: Float64Array,
+    priorVariance: number,
+  ): void {
+    const ownPrecision = new Float64Array(precision.length);
+    const ownSum = new Float64Array(precision.length);
+    const varianceOf = (item: number): number =>
+      1 / (1 / priorVariance + precision[item] - ownPrecision[item]);
+    const meanOf = (item: number): number =>
+      (expected[item] / priorVariance + sum[item] - ownSum[item]) * varianceOf(item);
+    this.table.resources.forEach((resource, item) => {
+      resource.difficulty = meanOf(item);
+      resource.variance = varianceOf(item);
+    });
+    for (const [start, end] of this.learners) {
+      const items = this.item.subarray(start, end);
+      items.forEach((item, at) => {
+        if (item < 0) return;
+        ownPrecision[item] += this.precision[start + at];
+        ownSum[item] += this.sum[start + at];
+      });
+      items.forEach((item, at) => {
+        if (item < 0) return;
+        this.difficulty[start + at] = meanOf(item);
+        this.variance[start + at] = varianceOf(item);
+      });
+      for (const item of items) if (item >= 0) ownPrecision[item] = ownSum[item] = 0;
+    }
+  }
+}

@@ -119,6 +119,9 @@ importers:
       '@lp/simulator':
         specifier: workspace:^
         version: link:../simulator
+      '@lp/state-encoder':
+        specifier: workspace:^
+        version: link:../state-encoder
       '@lp/tensor':
         specifier: workspace:^
         version: link:../tensor

@@ -1,10 +1,12 @@
 import { Command } from "commander";
 import manifest from "../package.json" with { type: "json" };
+import { inspectCommand } from "./commands/inspect.ts";
 
 /** Each command imports the libraries that it needs when it runs, so that `lp` starts quickly. */
 export function createProgram(): Command {
   const program = new Command("lp")
     .description("What each learner should do next, and whether that is really better.")
     .version(manifest.version);
+  program.addCommand(inspectCommand());
   return program;
 }

@@ -1,1 +1,4 @@
-export {};
+export { type Log, type LogOptions, readLog } from "./log.ts";
+export { limits, type ReadOptions } from "./options.ts";
+export type { Reading } from "./source.ts";
+export { readCatalog, readPrerequisites, readStates, type States } from "./tables.ts";

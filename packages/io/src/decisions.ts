@@ -1,0 +1,105 @@
+import { type DecisionColumns, LogError, type TextColumn } from "@lp/core";
+import { checkActionCount, readActions } from "./actions.ts";
+import { familyOf } from "./layout.ts";
+import { readMatrix, readNumbers } from "./numbers.ts";
+import { flag, probability, propensity, requiredNumber } from "./rules.ts";
+import { rowsWhere, type Table } from "./table.ts";
+import { readIds } from "./text.ts";
+import { shown } from "./wording.ts";
+
+/** The families that have a column for each action. */
+const perAction = ["target", "q", "propensity"];
+
+export async function readDecisions(table: Table): Promise<DecisionColumns> {
+  const [states, targets, values] = ["state", "target", "q"].map((family) =>
+    familyOf(table.layout, family),
+  );
+  const action = await readActions(table);
+  const blank = rowsWhere(table.length, (row) => action.codes[row] < 0);
+  if (blank.length > 0)
+    throw await table.unexpected(
+      blank,
+      "action",
+      "an action",
+      "Give every row the action that was taken",
+    );
+  const indexes = await actionIndexes(table, action);
+  if (table.layout.fields.get("student_id")?.includes("@row")) {
+    table.source.notice(
+      "Each row counts as a learner. If a learner has several rows, intervals will be too narrow.",
+    );
+  }
+  return {
+    ...table.origin(),
+    learner: await readIds(table, "student_id"),
+    action,
+    reward: await readNumbers(table, "reward", requiredNumber),
+    episode: table.has("episode") ? await readIds(table, "episode") : undefined,
+    step: table.has("step") ? await readNumbers(table, "step", requiredNumber) : undefined,
+    propensity: await readPropensities(table, (row) => indexes[action.codes[row]]),
+    terminal: table.has("terminal")
+      ? new Uint8Array(await readNumbers(table, "terminal", flag))
+      : undefined,
+    stateSize: states.length,
+    state: await readMatrix(table, states, requiredNumber),
+    targetProbs: targets.length > 0 ? await readMatrix(table, targets, probability) : undefined,
+    q: values.length > 0 ? await readMatrix(table, values, requiredNumber) : undefined,
+  };
+}
+
+/** Where columns are numbered by action, each action must be one of those numbers. */
+async function actionIndexes(table: Table, action: TextColumn): Promise<number[]> {
+  const [first, ...others] = perAction
+    .map((family) => familyOf(table.layout, family))
+    .filter((members) => members.length > 0);
+  if (!first) return [];
+  const span = (members: string[]): string => `${members[0]} to ${members.at(-1)}`;
+  checkActionCount(table, first[0], first.length);
+  const other = others.find((members) => members.length !== first.length);
+  if (other) {
+    throw new LogError(
+      { file: table.source.reading.path },
+      `there are ${span(first)}, but ${span(other)}`,
+      "Give each of them one column for every action",
+    );
+  }
+  const indexes = action.values.map((name) => (/^\d+$/.test(name) ? Number(name) : Number.NaN));
+  const bad = rowsWhere(table.length, (row) => !(indexes[action.codes[row]] < first.length));
+  if (bad.length === 0) return indexes;
+  throw await table.unexpected(
+    bad,
+    "action",
+    `a number from 0 to ${first.length - 1}`,
+    `Number the actions from 0, in the order of ${span(first)}`,
+  );
+}
+
+/** From `propensity`, or from the logging policy's probability of every action, `propensity_0…`. */
+async function readPropensities(
+  table: Table,
+  actionAt: (row: number) => number,
+): Promise<Float64Array | undefined> {
+  if (table.has("propensity")) {
+    const values = await readNumbers(table, "propensity", propensity);
+    const blank = rowsWhere(table.length, (row) => Number.isNaN(values[row]));
+    if (blank.length === 0) return values;
+    if (blank.length < table.length)
+      throw await table.unexpected(blank, "propensity", propensity.expected, propensity.remedy);
+    table.source.notice(`Column ${shown(table.nameOf("propensity"))} is empty.`);
+  }
+  const fields = familyOf(table.layout, "propensity");
+  if (fields.length === 0) return undefined;
+  const matrix = await readMatrix(table, fields, probability);
+  const values = Float64Array.from(
+    table.positions,
+    (_, row) => matrix[row * fields.length + actionAt(row)],
+  );
+  const zero = rowsWhere(table.length, (row) => values[row] === 0);
+  if (zero.length === 0) return values;
+  throw await table.error(
+    zero,
+    fields[actionAt(zero[0])],
+    "the action that was taken has a propensity of 0",
+    propensity.remedy,
+  );
+}

@@ -1,0 +1,123 @@
+import { type CatalogItem, type Prerequisite, skillSeparator, type TextColumn } from "@lp/core";
+import { Database } from "./database.ts";
+import { familyOf, layOut } from "./layout.ts";
+import { noticeDropped } from "./log.ts";
+import { readMatrix, readNumbers } from "./numbers.ts";
+import type { ReadOptions } from "./options.ts";
+import { anyNumber, flag, requiredNumber, words } from "./rules.ts";
+import { catalogSchema, graphSchema, type Schema, stateSchema } from "./schemas.ts";
+import { readSkills } from "./skills.ts";
+import { openSource } from "./source.ts";
+import { rowsWhere, Table } from "./table.ts";
+import { readIds, readText, textAt } from "./text.ts";
+import { counted, shown } from "./wording.ts";
+
+/** States to decide in, as a file gives them. */
+export interface States {
+  rows: number;
+  stateSize: number;
+  /** `[rows, stateSize]` */
+  state: Float64Array;
+  /** `[rows, actionCount]`, from the columns `mask_0…`: 1 where the action is available. */
+  mask?: Uint8Array;
+  actionCount?: number;
+}
+
+/** Reads the columns `state_0…` and, if the file has them, `mask_0…`. */
+export function readStates(path: string, options: ReadOptions = {}): Promise<States> {
+  return readTable(path, stateSchema, options, async (table) => {
+    const [states, masks] = [familyOf(table.layout, "state"), familyOf(table.layout, "mask")];
+    const state = await readMatrix(table, states, requiredNumber);
+    const rows = { rows: table.length, stateSize: states.length, state };
+    if (masks.length === 0) return rows;
+    return {
+      ...rows,
+      mask: new Uint8Array(await readMatrix(table, masks, flag)),
+      actionCount: masks.length,
+    };
+  });
+}
+
+/** Reads a catalog. An item on several rows has the skills of them all, and must agree otherwise. */
+export function readCatalog(path: string, options: ReadOptions = {}): Promise<CatalogItem[]> {
+  return readTable(path, catalogSchema, options, async (table) => {
+    const ids = await readIds(table, "content_id");
+    await requireText(table, "content_id", ids);
+    const skills = await readSkills(table);
+    const types = table.has("type") ? await readIds(table, "type") : undefined;
+    const titles = table.has("title") ? await readText(table, "title") : undefined;
+    const level = {
+      ...anyNumber,
+      expected: "a number, or easy, medium or hard",
+      parse: words({ easy: 1, medium: 2, hard: 3 }),
+    };
+    const difficulties = table.has("difficulty")
+      ? await readNumbers(table, "difficulty", level)
+      : undefined;
+
+    const items: CatalogItem[] = ids.values.map((id) => ({ id, skills: [] }));
+    for (const [row, code] of ids.codes.entries()) {
+      const item = items[code];
+      item.skills = [...new Set([...item.skills, ...skillsAt(skills, row)])];
+      const details = {
+        difficulty: difficulties?.[row],
+        type: types && textAt(types, row),
+        title: titles && textAt(titles, row),
+      };
+      for (const field of ["difficulty", "type", "title"] as const) {
+        const value = details[field];
+        if (value === undefined || Number.isNaN(value)) continue;
+        if ((item[field] ?? value) !== value) {
+          const expected = `${shown(String(item[field]))}, as an earlier row gives item ${shown(item.id)}`;
+          throw await table.unexpected([row], field, expected, "Keep one row for each item");
+        }
+        Object.assign(item, { [field]: value });
+      }
+    }
+    table.countDropped("repeats an item, and adds its skills to it", table.length - items.length);
+    return items;
+  });
+}
+
+/** Reads the links of a prerequisite graph. Either cell may list several skills. */
+export function readPrerequisites(
+  path: string,
+  options: ReadOptions = {},
+): Promise<Prerequisite[]> {
+  return readTable(path, graphSchema, options, async (table) => {
+    const before = await readSkills(table, "prerequisite");
+    const after = await readSkills(table, "skill");
+    await requireText(table, "skill", after);
+    const roots = rowsWhere(table.length, (row) => before.codes[row] < 0).length;
+    if (roots > 0) table.source.notice(`A skill has no prerequisite in ${counted(roots, "row")}.`);
+    return [...after.codes.keys()].flatMap((row) =>
+      skillsAt(after, row).flatMap((skill) =>
+        skillsAt(before, row).map((prerequisite) => ({ prerequisite, skill })),
+      ),
+    );
+  });
+}
+
+function readTable<Result>(
+  path: string,
+  schema: Schema,
+  options: ReadOptions,
+  read: (table: Table) => Promise<Result>,
+): Promise<Result> {
+  return Database.use(options, async (database) => {
+    const source = await openSource(database, path, [schema], options);
+    const result = await read(await Table.load(source, layOut(source, schema)));
+    noticeDropped(source);
+    return result;
+  });
+}
+
+function skillsAt(skills: TextColumn, row: number): string[] {
+  return textAt(skills, row)?.split(skillSeparator) ?? [];
+}
+
+async function requireText(table: Table, field: string, { codes }: TextColumn): Promise<void> {
+  const blank = rowsWhere(table.length, (row) => codes[row] < 0);
+  if (blank.length > 0)
+    throw await table.unexpected(blank, field, "a name", "Fill it in, or remove the row");
+}

@@ -21,6 +21,8 @@ export interface Decision {
   action: number;
   /** The probability with which it was chosen. */
   propensity: number;
+  /** `[actions]`: eq. 19. */
+  probabilities: Float64Array;
   value: number;
 }
 
@@ -88,9 +90,9 @@ export class ActorCritic {
     return Array.from(values, (value, row) => {
       const own = probabilities.subarray(row * actions, (row + 1) * actions);
       const highest = own.reduce((a, b) => Math.max(a, b));
-      if (highest === 0) return { action: -1, propensity: 0, value };
+      if (highest === 0) return { action: -1, propensity: 0, probabilities: own, value };
       const action = random ? random.categorical(own) : own.indexOf(highest);
-      return { action, propensity: random ? own[action] : 1, value };
+      return { action, propensity: random ? own[action] : 1, probabilities: own, value };
     });
   }
 

@@ -15,9 +15,9 @@ export function masteryGain(
 }
 
 export interface LoadSignals {
-  /** Seconds. Where it is missing, the usual time is assumed. */
+  /** Where it is missing, the usual time is assumed. */
   timeOnTask?: number;
-  /** The usual time for an item, in seconds. */
+  /** The usual time for an item, in the same unit. */
   usualTime: number;
   /** Wrong answers in a row, including this one. */
   errorsInRow: number;

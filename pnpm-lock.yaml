@@ -39,6 +39,39 @@ importers:
         specifier: 4.1.12
         version: 4.1.12(@types/node@20.19.43)(vite@8.4.6(@types/node@20.19.43)(esbuild@0.27.7)(tsx@4.23.18))
 
+  examples/english-paths:
+    dependencies:
+      '@lp/candidates':
+        specifier: workspace:^
+        version: link:../../packages/candidates
+      '@lp/core':
+        specifier: workspace:^
+        version: link:../../packages/core
+      '@lp/encoding':
+        specifier: workspace:^
+        version: link:../../packages/encoding
+      '@lp/pipeline':
+        specifier: workspace:^
+        version: link:../../packages/pipeline
+      '@lp/ppo':
+        specifier: workspace:^
+        version: link:../../packages/ppo
+      '@lp/rewards':
+        specifier: workspace:^
+        version: link:../../packages/rewards
+      '@lp/simulator':
+        specifier: workspace:^
+        version: link:../../packages/simulator
+      '@lp/state-encoder':
+        specifier: workspace:^
+        version: link:../../packages/state-encoder
+      '@lp/tensor':
+        specifier: workspace:^
+        version: link:../../packages/tensor
+      '@stdlib/stats-base-dists-t-quantile':
+        specifier: ^0.2.3
+        version: 0.2.3
+
   packages/bench:
     dependencies:
       '@duckdb/node-api':

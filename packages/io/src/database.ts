@@ -24,16 +24,16 @@ export class Database {
     private readonly folder: string,
   ) {}
 
-  /** Runs `work` with a new database, which spills to its scratch folder past `memoryLimit`. */
+  /** Runs `work` with a new database, which spills to its scratch folder when memory is short. */
   static async use<Result>(
     options: ReadOptions,
     work: (database: Database) => Promise<Result>,
-    memoryLimit?: string,
+    settings: Readonly<Record<string, string>> = {},
   ): Promise<Result> {
     checkOptions(options);
     const instance = await DuckDBInstance.create(":memory:", {
       autoinstall_known_extensions: "false",
-      ...(memoryLimit && { memory_limit: memoryLimit }),
+      ...settings,
     });
     const connection = await instance.connect();
     const folder = mkdtempSync(join(tmpdir(), "lp-"));

@@ -1,5 +1,5 @@
 import { literal } from "./database.ts";
-import { rowsWhere, type Table } from "./table.ts";
+import { type Cell, rowsWhere, type Table } from "./table.ts";
 import { missingWords, readCells } from "./text.ts";
 import { shown } from "./wording.ts";
 
@@ -29,24 +29,24 @@ function numberPattern(mark: Mark): string {
 }
 const patterns = { ".": new RegExp(numberPattern(".")), ",": new RegExp(numberPattern(",")) };
 
-/** The spellings of "no value" in a number or a time, in lower case. */
+/** The spellings of "no value" in a number or a time. */
 export function missingNumbers({ source, layout }: Table): string[] {
-  const words = [
-    ...missingWords,
-    "",
-    "none",
-    "nat",
-    "-",
-    ...(layout.preset?.missing ?? []),
-    ...(source.options.missing ?? []),
-  ];
-  return words.map((word) => word.toLowerCase());
+  const more = [...(layout.preset?.missing ?? []), ...(source.options.missing ?? [])];
+  return [...missingWords, "", "None", "NaT", "-", ...more];
 }
 
-/** SQL for `parsed` where that is not NULL, and otherwise for a missing or an unreadable number. */
-export function orMissing(table: Table, sql: string, parsed: string): string {
-  const blank = `${sql} is null or lower(trim(${sql}::varchar)) in (${missingNumbers(table).map(literal)})`;
-  return `coalesce(${parsed}, case when ${blank} then 'nan' else 'inf' end::double)`;
+/** SQL for whether a cell is missing. It does not trim, which would triple a column's time. */
+export function isMissing(table: Table, { sql, type }: Cell): string {
+  return `(${sql} is null${type === "VARCHAR" ? ` or ${sql} in (${missingNumbers(table).map(literal)})` : ""})`;
+}
+
+/** Fetches `parsed` where that is not NULL, and otherwise a missing or an unreadable number. */
+export function fetchParsed(table: Table, cell: Cell, parsed: string): Promise<Float64Array> {
+  const otherwise = `case when ${isMissing(table, cell)} then 'nan'::double else 'inf'::double end`;
+  return table.source.database.column(
+    `select coalesce(${parsed}, ${otherwise}) from ${table.rows}`,
+    Float64Array,
+  );
 }
 
 /** Reads a column of numbers: in DuckDB if all are plain, and else one distinct cell at a time. */
@@ -60,11 +60,7 @@ export async function readNumbers(
   const numericMissing = missingNumbers(table).some((word) => /\d/.test(word));
   let values: Float64Array | undefined;
   if ((mark === "." || type !== "VARCHAR") && !numericMissing) {
-    const parsed = orMissing(table, sql, `try_cast(${sql} as double)`);
-    values = await table.source.database.column(
-      `select ${parsed} from ${table.rows}`,
-      Float64Array,
-    );
+    values = await fetchParsed(table, { sql, type }, `try_cast(${sql} as double)`);
   }
   if (!values || values.includes(unreadableNumber))
     values = await parseCells(table, field, rule, type === "VARCHAR" ? mark : ".");
@@ -105,7 +101,7 @@ async function parseCells(
   mark: Mark | undefined,
 ): Promise<Float64Array> {
   const { codes, values: cells } = await readCells(table, field);
-  const missing = new Set(missingNumbers(table));
+  const missing = new Set(missingNumbers(table).map((word) => word.toLowerCase()));
   const twoWays = new Set<number>();
   const parsed = Float64Array.from(cells, (cell, code) => {
     const text = cell.normalize("NFKC").trim().toLowerCase().replace("−", "-");

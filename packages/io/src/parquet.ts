@@ -18,6 +18,7 @@ export async function parquetPart(database: Database, files: InputFile[]): Promi
   const columns = await database
     .rows<{ column_name: string; column_type: string }>(`describe from ${from}`)
     .catch(fail);
+  const [rows] = await database.texts(`select count(*)::varchar from ${from}`).catch(fail);
 
   function column(index: number): string {
     const { column_name: name, column_type: type } = columns[index];
@@ -28,6 +29,7 @@ export async function parquetPart(database: Database, files: InputFile[]): Promi
   }
   return {
     files,
+    rows: Number(rows),
     header: columns.map(({ column_name }) => column_name),
     scan: (_, consume) => consume({ from, column, file: "file_index" }).catch(fail),
   };

@@ -6,6 +6,8 @@ import type { Preset } from "./presets.ts";
 export interface Part {
   files: readonly InputFile[];
   header: readonly string[];
+  /** How many rows there are, where the format records it. */
+  rows?: number;
   /** The preset that the reader of these files has already applied. */
   preset?: string;
   /** Hands `consume` a query. It may be called again, with another, if the first one fails. */

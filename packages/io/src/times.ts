@@ -1,6 +1,6 @@
 import { literal } from "./database.ts";
 import { type DateOrder, type IsoTime, toIso } from "./dates.ts";
-import { missingNumbers, orMissing, unreadableNumber } from "./numbers.ts";
+import { fetchParsed, isMissing, missingNumbers, unreadableNumber } from "./numbers.ts";
 import { readNumericTimes } from "./numeric-times.ts";
 import { rowsWhere, type Table } from "./table.ts";
 import { readCells } from "./text.ts";
@@ -12,31 +12,30 @@ const orderNames = { dmy: "day/month/year", mdy: "month/day/year", ymd: "year/mo
 /** Milliseconds since 1970 for each row, or `NaN` where the time is missing. */
 export async function readTimes(table: Table): Promise<Float64Array> {
   const { database } = table.source;
-  const { sql, type } = table.cell(field);
+  const cell = table.cell(field);
+  const { sql, type } = cell;
   if (!/^(VARCHAR|DATE|TIMESTAMP)/.test(type)) return readNumericTimes(table);
-  const given = `lower(trim(${sql}::varchar)) not in (${missingNumbers(table).map(literal)})`;
-  const [first = ""] = await database.texts(
-    `select ${sql}::varchar from ${table.rows} where ${given} limit 1`,
-  );
-  if (/^\s*-?[\d, ]+(\.\d*)?(e\+?\d+)?\s*$/i.test(first)) return readNumericTimes(table);
+  const firstWhere = async (test: string): Promise<{ row: number; text: string } | undefined> => {
+    const [found] = await database.rows<{ position: number; text: string }>(
+      `select position::int as position, ${sql}::varchar as text from ${table.rows}
+       where ${test} and not ${isMissing(table, cell)} limit 1`,
+    );
+    return found && { row: table.positions.indexOf(found.position), text: found.text };
+  };
+  const first = await firstWhere(`regexp_matches(${sql}::varchar, '\\d')`);
+  if (!first || /^\s*-?[\d, ]+(\.\d*)?(e\+?\d+)?\s*$/i.test(first.text))
+    return readNumericTimes(table);
 
-  const times = await database.column(
-    `select ${orMissing(table, sql, milliseconds(sql))} from ${table.rows}`,
-    Float64Array,
-  );
+  const times = await fetchParsed(table, cell, milliseconds(sql));
   if (!times.every(isPlausible)) return readWrittenTimes(table);
-  if (type !== "VARCHAR") {
-    if (type !== "TIMESTAMP WITH TIME ZONE") await checkZones(table, 0, undefined);
-    return times;
-  }
-  const zoned = `case when suffix(${sql}, 'Z') then true when rtrim(${sql}[15:], '0123456789:. ') <> '' then true when ${given} then false end`;
-  const [rows] = await database.rows<{ local: number | null; zoned: number | null }>(
-    `select min(position) filter (not zoned)::int as local, min(position) filter (zoned)::int as zoned
-     from (select position, ${zoned} as zoned from ${table.rows})`,
-  );
-  const rowAt = (position: number | null): number | undefined =>
-    position === null ? undefined : table.positions.indexOf(position);
-  await checkZones(table, rowAt(rows.local), rowAt(rows.zoned));
+  if (type === "VARCHAR") {
+    const zoned = `case when suffix(${sql}, 'Z') then true else rtrim(${sql}[15:], '0123456789:. ') <> '' end`;
+    await checkZones(
+      table,
+      (await firstWhere(`not ${zoned}`))?.row,
+      (await firstWhere(zoned))?.row,
+    );
+  } else if (type !== "TIMESTAMP WITH TIME ZONE") await checkZones(table, 0, undefined);
   return times;
 }
 
@@ -54,7 +53,7 @@ async function readWrittenTimes(table: Table): Promise<Float64Array> {
   const { database, options, notice } = table.source;
   const { codes, values: cells } = await readCells(table, field);
   const missing = new Set(missingNumbers(table));
-  const blank = cells.map((cell) => missing.has(cell.trim().toLowerCase()));
+  const blank = cells.map((cell) => missing.has(cell.trim()));
   const orders: DateOrder[] = options.dateOrder ? [options.dateOrder] : ["dmy", "mdy"];
   const readings = orders.map((order) => {
     const times = cells.map((cell) => toIso(cell, order));

@@ -1,9 +1,14 @@
+import { checkNumber } from "@lp/core";
+import { mendGradients } from "./ops/mended-gradients.ts";
+import { activeSimd } from "./simd/backend.ts";
+import { cpuBackend } from "./simd/kernels/fallback.ts";
+import { registerSimd } from "./simd/register.ts";
 import { tf } from "./tf.ts";
 
 export type BackendName = "simd" | "cpu" | "webgpu" | "tensorflow";
 
 export interface BackendOptions {
-  /** Most threads that `simd` may use. @defaultValue one for each core, up to 8 */
+  /** Threads for `simd`. @defaultValue one for each core, up to 8 */
   threads?: number;
 }
 
@@ -13,12 +18,21 @@ export interface BackendChoice {
   description: string;
 }
 
+registerSimd();
+mendGradients();
+
 /** Chooses where tensors are computed. Call it before making any. */
 export async function useBackend(
-  _name: BackendName | "auto" = "auto",
-  _options: BackendOptions = {},
+  name: BackendName | "auto" = "auto",
+  { threads }: BackendOptions = {},
 ): Promise<BackendChoice> {
-  tf.env().set("PROD", true);
-  await tf.setBackend("cpu");
-  return { name: "cpu", description: "plain JavaScript" };
+  if (threads !== undefined) checkNumber("threads", threads, { integer: true, min: 1, max: 64 });
+  if (name === "cpu") {
+    cpuBackend();
+    await tf.setBackend("cpu");
+    return { name, description: "plain JavaScript" };
+  }
+  await tf.setBackend("simd");
+  activeSimd()?.machine.setThreads(threads);
+  return { name: "simd", description: "WebAssembly" };
 }

@@ -1,12 +1,7 @@
+import { type Input, toTensor } from "./input.ts";
+import { activeSimd } from "./simd/backend.ts";
+import { type Body, Replayer } from "./simd/replay.ts";
 import { tf } from "./tf.ts";
-
-type Values = Float32Array | Int32Array | Uint8Array;
-
-/**
- * An argument of a compiled function. A number is a scalar and a bare array is a vector.
- * `Int32Array` becomes int32, and everything else float32.
- */
-export type Input = number | Values | { values: Values; shape: readonly number[] } | tf.Tensor;
 
 type Inputs<Arguments extends tf.Tensor[]> = { [Index in keyof Arguments]: Input };
 
@@ -30,38 +25,51 @@ export interface Compiled<Arguments extends tf.Tensor[], Output extends string> 
 export function compile<Arguments extends tf.Tensor[], Output extends string>(
   body: (...inputs: Arguments) => Record<Output, tf.Tensor>,
 ): Compiled<Arguments, Output> {
+  const replayer = new Replayer(body as unknown as Body);
   const call = (inputs: Input[]): Record<Output, tf.Tensor> =>
     body(...(inputs.map(toTensor) as Arguments));
   return {
-    run: (...inputs) => tf.tidy(() => void call(inputs)),
-    async read(...inputs) {
-      const outputs = tf.tidy(() =>
-        Object.entries<tf.Tensor>(call(inputs)).map(
-          ([name, tensor]) => [name, tf.clone(tensor)] as [string, tf.Tensor],
-        ),
-      );
-      try {
-        return Object.fromEntries(
-          await Promise.all(
-            outputs.map(async ([name, tensor]) => [name, Float32Array.from(await tensor.data())]),
-          ),
-        );
-      } finally {
-        tf.dispose(outputs);
-      }
+    run(...inputs: Input[]): void {
+      const backend = activeSimd();
+      // Inside another compiled function, these kernels join that one's recording.
+      if (backend && !backend.recording) replayer.call(backend, inputs);
+      else tf.tidy(() => void call(inputs));
     },
-    dispose() {},
+    async read(...inputs: Input[]): Promise<Record<Output, Float32Array>> {
+      const backend = activeSimd();
+      if (!backend) return readAll(() => call(inputs));
+      const results: Record<string, Float32Array> = {};
+      for (const [name, storage] of replayer.call(backend, inputs)) {
+        results[name] = new Float32Array(backend.values(storage));
+      }
+      return results;
+    },
+    dispose: (): void => replayer.dispose(),
   };
 }
 
-/** Puts values on the device, such as a whole data set to draw minibatches from. */
-export function toTensor(input: Input): tf.Tensor {
-  if (typeof input === "number") return tf.scalar(input);
-  if (input instanceof tf.Tensor) return input;
-  const { values, shape } = ArrayBuffer.isView(input)
-    ? { values: input, shape: [input.length] }
-    : input;
-  return tf.tensor(values instanceof Int32Array ? values.slice() : new Float32Array(values), [
-    ...shape,
-  ]);
+/** Joins the results, so that the device is waited for once however many there are. */
+async function readAll(
+  compute: () => Record<string, tf.Tensor>,
+): Promise<Record<string, Float32Array>> {
+  let outputs: [string, tf.Tensor][] = [];
+  const joined = tf.tidy(() => {
+    outputs = Object.entries(compute());
+    const parts = outputs.map(([, tensor]) =>
+      tf.reshape(tf.cast(tensor, "float32"), [tensor.size]),
+    );
+    return parts.length > 0 ? tf.concat(parts) : tf.zeros([0]);
+  });
+  try {
+    const values = await joined.data<"float32">();
+    let end = 0;
+    return Object.fromEntries(
+      outputs.map(([name, { size }]) => {
+        end += size;
+        return [name, values.slice(end - size, end)];
+      }),
+    );
+  } finally {
+    joined.dispose();
+  }
 }

@@ -5,11 +5,12 @@ export {
   type BackendOptions,
   useBackend,
 } from "./backend.ts";
-export { type Compiled, compile, type Input, toTensor } from "./compile.ts";
+export { type Compiled, compile } from "./compile.ts";
 export * as init from "./init.ts";
+export { type Input, toTensor } from "./input.ts";
 export { maskedLogSoftmax, pick } from "./ops/choices.ts";
 export { type Activation, dense } from "./ops/dense.ts";
-export { stopGradient } from "./ops/fused.ts";
+export { assign, stopGradient } from "./ops/fused.ts";
 export { type GruOptions, gru } from "./ops/gru.ts";
 export { dotRows, gatherRows, sumRows } from "./ops/rows.ts";
 export { type Losses, type ParameterSpec, Parameters } from "./parameters.ts";

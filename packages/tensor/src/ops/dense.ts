@@ -1,4 +1,5 @@
 import { tf } from "../tf.ts";
+import { checkShape, defineGradient, hasKernel, runKernel } from "./fused.ts";
 
 export type Activation = "linear" | "relu" | "tanh" | "sigmoid";
 
@@ -16,16 +17,51 @@ export function dense(
   bias?: tf.Tensor,
   activation: Activation = "linear",
 ): tf.Tensor {
+  const [inputs, outputs] = weights.shape.slice(-2);
+  const members = weights.shape.slice(0, -2).slice(-1);
+  const ensemble = members.length > 0;
+  const leading = ensemble
+    ? [...(x.rank > 2 ? members : []), x.shape[x.rank - 2]]
+    : x.shape.slice(0, -1);
+  checkShape("dense", "weights", weights, [...members, inputs, outputs]);
+  checkShape("dense", "x", x, [...leading, inputs]);
+  checkShape("dense", "bias", bias, [...members, outputs]);
   return tf.tidy(() => {
-    const [inputs, outputs] = weights.shape.slice(-2);
-    const members = weights.rank === 3 ? weights.shape[0] : 1;
-    const stacked =
-      weights.rank === 3 && x.rank === 3
-        ? x
-        : tf.tile(tf.reshape(x, [1, -1, inputs]), [members, 1, 1]);
-    const product = tf.matMul(stacked, tf.reshape(weights, [members, inputs, outputs]));
-    const sum = bias ? tf.add(product, tf.reshape(bias, [members, 1, outputs])) : product;
-    const y = activation === "linear" ? sum : tf[activation](sum);
-    return weights.rank === 3 ? y : tf.reshape(y, [...x.shape.slice(0, -1), outputs]);
+    const rows = ensemble ? x : tf.reshape(x, [tf.util.sizeFromShape(leading), inputs]);
+    const y =
+      hasKernel("Dense") && inputs > 0
+        ? runKernel("Dense", { x: rows, weights, bias }, { activation })
+        : plainDense(rows, weights, bias, activation);
+    return ensemble ? y : tf.reshape(y, [...leading, outputs]);
   });
 }
+
+function plainDense(
+  x: tf.Tensor,
+  weights: tf.Tensor,
+  bias: tf.Tensor | undefined,
+  activation: Activation,
+): tf.Tensor {
+  const stacked = x.rank < weights.rank ? tf.tile(tf.expandDims(x), [weights.shape[0], 1, 1]) : x;
+  const product = tf.matMul(stacked, weights);
+  const sum = bias ? tf.add(product, tf.expandDims(bias, -2)) : product;
+  return activation === "linear" ? sum : tf[activation](sum);
+}
+
+defineGradient<{ activation: Activation }>(
+  "Dense",
+  ["x", "weights"],
+  (dy, { x, weights, y }, { activation }) => {
+    const dSum =
+      activation === "linear" ? dy : runKernel("ActivationGradient", { dy, y }, { activation });
+    const shared = x.rank < weights.rank;
+    return {
+      x: () => {
+        const dx = tf.matMul(dSum, weights, false, true);
+        return shared ? tf.sum(dx, 0) : dx;
+      },
+      weights: () => tf.matMul(shared ? tf.expandDims(x) : x, dSum, true, false),
+      bias: () => tf.sum(dSum, -2),
+    };
+  },
+);

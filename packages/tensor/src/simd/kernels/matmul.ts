@@ -1,0 +1,86 @@
+import type { Activation } from "../../ops/dense.ts";
+import { tf } from "../../tf.ts";
+import type { SimdBackend } from "../backend.ts";
+import { blockRows, Kernel, Operation, panelColumns } from "../codes.ts";
+import { map } from "./elementwise.ts";
+import { type SimdKernel, sizeOf } from "./shared.ts";
+
+const activations = {
+  linear: { forward: Operation.Identity, backward: Operation.Identity },
+  relu: { forward: Operation.Relu, backward: Operation.ReluGradient },
+  tanh: { forward: Operation.Tanh, backward: Operation.TanhGradient },
+  sigmoid: { forward: Operation.Sigmoid, backward: Operation.SigmoidGradient },
+};
+
+interface Product extends Partial<tf.BatchMatMulAttrs> {
+  bias?: tf.TensorInfo;
+  activation?: Activation;
+}
+
+/** Halves tasks until there are enough to share evenly, or they are too small to be worth it. */
+function taskShape(batch: number, rows: number, depth: number, columns: number): [number, number] {
+  let [rowTasks, columnTasks] = [Math.ceil(rows / blockRows), 1];
+  const work = batch * rows * depth * Math.max(columns, 8);
+  for (let tasks = batch * rowTasks; tasks < 16 && work / tasks > 400_000; tasks *= 2) {
+    // Each task packs its own part of both matrices, so near-square tasks repeat the least.
+    if (columns / columnTasks >= Math.max(4 * panelColumns, (2 * rows) / rowTasks))
+      columnTasks *= 2;
+    else if (rows / rowTasks >= (tasks < 4 ? 16 : 64)) rowTasks *= 2;
+    else break;
+  }
+  return [
+    4 * Math.ceil(rows / rowTasks / 4),
+    panelColumns * Math.ceil(columns / columnTasks / panelColumns),
+  ];
+}
+
+function multiply(
+  backend: SimdBackend,
+  a: tf.TensorInfo,
+  b: tf.TensorInfo,
+  product: Product,
+): tf.TensorInfo | undefined {
+  const { transposeA, transposeB, bias, activation = "linear" } = product;
+  const [rows, depth] = transposeA ? a.shape.slice(-2).reverse() : a.shape.slice(-2);
+  const [bDepth, columns] = transposeB ? b.shape.slice(-2).reverse() : b.shape.slice(-2);
+  const batchShape = tf.backend_util.assertAndGetBroadcastShape(
+    a.shape.slice(0, -2),
+    b.shape.slice(0, -2),
+  );
+  const batch = sizeOf(batchShape);
+  const [aBatch, bBatch] = [a, b].map(({ shape }) => sizeOf(shape.slice(0, -2)));
+  const plain =
+    [aBatch, bBatch].every((count) => count === 1 || count === batch) && a.dtype === "float32";
+  if (!plain || depth !== bDepth || depth === 0) return undefined;
+  const out = backend.output([...batchShape, rows, columns]);
+  if (sizeOf(out.shape) === 0) return out;
+  const [taskRows, taskColumns] = taskShape(batch, rows, depth, columns);
+  backend.launch(
+    Kernel.MatMul,
+    batch * Math.ceil(rows / taskRows) * Math.ceil(columns / taskColumns),
+    [
+      depth,
+      4 * columns,
+      ...(transposeA ? [4, 4 * rows] : [4 * depth, 4]),
+      ...(transposeB ? [4, 4 * depth] : [4 * columns, 4]),
+      activations[activation].forward,
+      ...[out, a, b, bias].map((tensor) => backend.pointer(tensor)),
+      rows,
+      columns,
+      aBatch > 1 ? 4 * rows * depth : 0,
+      bBatch > 1 ? 4 * depth * columns : 0,
+      taskRows,
+      taskColumns,
+    ],
+  );
+  return out;
+}
+
+export const matMulKernels: Record<string, SimdKernel> = {
+  BatchMatMul: (backend, { a, b }, transposes: tf.BatchMatMulAttrs) =>
+    multiply(backend, a, b, transposes),
+  Dense: (backend, { x, weights, bias }, { activation }: Product) =>
+    multiply(backend, x, weights, { bias, activation }),
+  ActivationGradient: (backend, { dy, y }, { activation }: Required<Product>) =>
+    map(backend, activations[activation].backward, "float32", dy, y),
+};

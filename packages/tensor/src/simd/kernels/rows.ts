@@ -1,0 +1,96 @@
+import type { tf } from "../../tf.ts";
+import type { SimdBackend } from "../backend.ts";
+import { Kernel } from "../codes.ts";
+import { type Inputs, type SimdKernel, sizeOf, taskSize } from "./shared.ts";
+
+/** Launches a kernel on a `table`, `indices` in bags, their `weights`, and a vector for each bag. */
+function launchRows(
+  backend: SimdBackend,
+  kernel: Kernel,
+  { table, indices, weights, vectors }: Inputs,
+): void {
+  const [tableRows, width] = table.shape;
+  const [bags, bagSize] = indices.shape;
+  const scatters = kernel === Kernel.ScatterRows;
+  const work = bagSize * (width + 16) * 0.5;
+  // Every task of a scatter reads all the indices, so it has few.
+  const count = scatters ? tableRows : bags;
+  const scatterTasks = bags * work + tableRows * width > 65536 ? 4 : 1;
+  const taskRows = scatters
+    ? Math.max(1, Math.ceil(tableRows / scatterTasks))
+    : taskSize(bags, work);
+  const pointers = [table, indices, weights, vectors].map((tensor) => backend.pointer(tensor));
+  backend.launch(kernel, Math.ceil(count / taskRows), [
+    ...pointers,
+    tableRows,
+    bags,
+    bagSize,
+    4 * width,
+    taskRows,
+  ]);
+}
+
+function writeVectors(kernel: Kernel): SimdKernel {
+  return (backend, inputs) => {
+    const vectors = backend.output(
+      [inputs.indices.shape[0], inputs.table.shape[1]],
+      inputs.table.dtype,
+    );
+    launchRows(backend, kernel, { ...inputs, vectors });
+    return vectors;
+  };
+}
+
+/** Launches a kernel along the last axis of `shape`, guided by a mask or by indices. */
+function launchChoices(
+  backend: SimdBackend,
+  kernel: Kernel,
+  shape: number[],
+  outShape: number[],
+  { x, guide, y }: Inputs,
+): tf.TensorInfo {
+  const choices = shape[shape.length - 1];
+  const rows = sizeOf(shape.slice(0, -1));
+  const picks = kernel === Kernel.Pick || kernel === Kernel.PickGradient;
+  const guideRows = guide ? sizeOf(guide.shape) / (picks ? 1 : choices) : 1;
+  const out = backend.output(outShape, x.dtype);
+  const taskRows = taskSize(rows, picks ? 4 : 4 * choices + 32);
+  const pointers = [out, x, guide, y].map((tensor) => backend.pointer(tensor));
+  backend.launch(kernel, Math.ceil(rows / taskRows), [
+    ...pointers,
+    rows,
+    guideRows,
+    4 * choices,
+    taskRows,
+  ]);
+  return out;
+}
+
+export const rowKernels: Record<string, SimdKernel> = {
+  GatherRows: writeVectors(Kernel.GatherRows),
+  SumRows: writeVectors(Kernel.SumRows),
+  DotRows(backend, inputs) {
+    const weights = backend.output(inputs.indices.shape);
+    launchRows(backend, Kernel.DotRows, { ...inputs, weights });
+    return weights;
+  },
+  ScatterRows(backend, inputs, { rows }: { rows: number }) {
+    const table = backend.output([rows, inputs.vectors.shape[1]]);
+    launchRows(backend, Kernel.ScatterRows, { ...inputs, table });
+    return table;
+  },
+  MaskedLogSoftmax: (backend, { logits, mask }) =>
+    launchChoices(backend, Kernel.LogSoftmax, logits.shape, logits.shape, {
+      x: logits,
+      guide: mask,
+    }),
+  MaskedLogSoftmaxGradient: (backend, { dy, y, mask }) =>
+    launchChoices(backend, Kernel.LogSoftmaxGradient, y.shape, y.shape, { x: dy, guide: mask, y }),
+  Pick: (backend, { values, indices }) =>
+    launchChoices(backend, Kernel.Pick, values.shape, values.shape.slice(0, -1), {
+      x: values,
+      guide: indices,
+    }),
+  PickGradient: (backend, { dy, indices }, { shape }: { shape: number[] }) =>
+    launchChoices(backend, Kernel.PickGradient, shape, shape, { x: dy, guide: indices }),
+};

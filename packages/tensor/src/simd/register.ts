@@ -1,0 +1,54 @@
+import { tf } from "../tf.ts";
+import { SimdBackend } from "./backend.ts";
+import { Operation } from "./codes.ts";
+import { adam } from "./kernels/adam.ts";
+import { elementwiseKernels, map } from "./kernels/elementwise.ts";
+import { fallBack } from "./kernels/fallback.ts";
+import { gruKernels } from "./kernels/gru.ts";
+import { layoutKernels } from "./kernels/layout.ts";
+import { matMulKernels } from "./kernels/matmul.ts";
+import { reduceKernels } from "./kernels/reduce.ts";
+import { rowKernels } from "./kernels/rows.ts";
+import type { Inputs, SimdKernel } from "./kernels/shared.ts";
+
+const softmax: SimdKernel = (backend, { logits }, { dim }: tf.SoftmaxAttrs) => {
+  if (logits.dtype !== "float32" || (dim !== -1 && dim !== logits.shape.length - 1))
+    return undefined;
+  const logs = rowKernels.MaskedLogSoftmax(
+    backend,
+    { logits },
+    undefined as never,
+  ) as tf.TensorInfo;
+  const out = map(backend, Operation.Exp, "float32", logs);
+  backend.disposeData(logs.dataId);
+  return out;
+};
+
+const kernels: Record<string, SimdKernel | undefined> = {
+  ...elementwiseKernels,
+  ...layoutKernels,
+  ...reduceKernels,
+  ...matMulKernels,
+  ...gruKernels,
+  ...rowKernels,
+  Softmax: softmax,
+  Adam: adam,
+};
+
+/** Makes `simd` known to tfjs, as the backend that it starts with. */
+export function registerSimd(): void {
+  // A process may load both the ESM and the CJS build of this package.
+  if (tf.findBackendFactory("simd")) return;
+  tf.registerBackend("simd", () => new SimdBackend(), 10);
+  const plainNames = tf.getKernelsForBackend("cpu").map(({ kernelName }) => kernelName);
+  for (const kernelName of new Set([...plainNames, ...Object.keys(kernels)])) {
+    const kernel = kernels[kernelName];
+    tf.registerKernel({
+      kernelName,
+      backendName: "simd",
+      kernelFunc: ({ backend, inputs, attrs }) =>
+        kernel?.(backend as SimdBackend, inputs as Inputs, attrs as never) ??
+        fallBack(backend as SimdBackend, kernelName, inputs as Inputs, attrs),
+    });
+  }
+}

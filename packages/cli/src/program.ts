@@ -1,6 +1,7 @@
 import { Command } from "commander";
 import manifest from "../package.json" with { type: "json" };
 import { inspectCommand } from "./commands/inspect.ts";
+import { simulateCommand } from "./commands/simulate.ts";
 
 /** Each command imports the libraries that it needs when it runs, so that `lp` starts quickly. */
 export function createProgram(): Command {
@@ -8,5 +9,6 @@ export function createProgram(): Command {
     .description("What each learner should do next, and whether that is really better.")
     .version(manifest.version);
   program.addCommand(inspectCommand());
+  program.addCommand(simulateCommand());
   return program;
 }

@@ -1,1 +1,1 @@
-export {};
+export * from "./paths/agent/index.ts";

@@ -21,6 +21,7 @@ export interface Compiled<Arguments extends tf.Tensor[], Output extends string> 
  *
  * So the body is not run on every call. **Whatever changes between calls must be an argument**, or
  * live in `Parameters` or `Adam`: other numbers, tensors and random draws are fixed when recorded.
+ * Arrays are copied in on each call. A tensor is not copied, and another in its place records anew.
  */
 export function compile<Arguments extends tf.Tensor[], Output extends string>(
   body: (...inputs: Arguments) => Record<Output, tf.Tensor>,

@@ -1,17 +1,12 @@
 import { LpError } from "@lp/core";
-import { type Input, isTensor, shaped, typeOf } from "../input.ts";
+import { type Input, isTensor, type ShapedValues, shaped, toTensor, typeOf } from "../input.ts";
 import { tf } from "../tf.ts";
 import type { SimdBackend, Storage } from "./backend.ts";
 import { Recording } from "./recording.ts";
 
 export type Body = (...inputs: tf.Tensor[]) => Record<string, tf.Tensor>;
 
-/** An argument, ready to be copied into place. */
-interface Argument {
-  values: ArrayLike<number>;
-  shape: readonly number[];
-  dtype: tf.DataType;
-}
+type Argument = tf.Tensor | ShapedValues;
 
 /** A recording, with the places of its arguments and results. */
 interface Program {
@@ -36,13 +31,12 @@ export class Replayer {
 
   /** Returns where the results lie, until the next call. */
   call(backend: SimdBackend, inputs: Input[]): [string, Storage][] {
-    const given = inputs.map((input) => argument(backend, input));
+    const given = inputs.map((input) => (isTensor(input) ? input : shaped(input)));
     let key = "";
-    for (const { dtype, shape } of given) key += `${dtype}${shape}`;
+    for (const input of given)
+      key += `${isTensor(input) ? "tensor" : typeOf(input.values)}${input.shape}`;
     let program = this.byShapes.get(key);
-    if (program?.recording.isCurrent()) {
-      for (const [at, storage] of program.inputs.entries())
-        backend.values(storage).set(given[at].values);
+    if (program?.recording.isCurrent() && bind(backend, program, given)) {
       program.recording.replay();
     } else {
       program?.forget();
@@ -68,9 +62,7 @@ export class Replayer {
     backend.recording = recording;
     try {
       tf.tidy(() => {
-        const tensors = given.map(({ values, shape, dtype }) =>
-          tf.engine().makeTensor(values as Float32Array, [...shape], dtype),
-        );
+        const tensors = given.map(toTensor);
         program.inputs = tensors.map((tensor) => backend.storage(tensor));
         program.outputs = Object.entries(this.body(...tensors)).map(([name, tensor]) => [
           name,
@@ -94,15 +86,13 @@ export class Replayer {
   }
 }
 
-function argument(backend: SimdBackend, input: Input): Argument {
-  if (isTensor(input))
-    return {
-      values: backend.values(backend.storage(input)),
-      shape: input.shape,
-      dtype: input.dtype,
-    };
-  const { values, shape } = shaped(input);
-  return { values, shape, dtype: typeOf(values) };
+/** Copies values into their places. A tensor is used where it lies, so it must be the recorded one. */
+function bind(backend: SimdBackend, { inputs }: Program, given: Argument[]): boolean {
+  return given.every((input, at) => {
+    if (isTensor(input)) return backend.storage(input) === inputs[at];
+    backend.values(inputs[at]).set(input.values);
+    return true;
+  });
 }
 
 function makeRoom(): void {

@@ -222,6 +222,9 @@ importers:
 
   packages/ope:
     dependencies:
+      mathfn:
+        specifier: ^1.2.0
+        version: 1.2.0
       ml-matrix:
         specifier: ^6.15.1
         version: 6.15.1
@@ -238,15 +241,6 @@ importers:
       '@lp/testing':
         specifier: workspace:^
         version: link:../testing
-      '@stdlib/math-base-special-gammainc':
-        specifier: ^0.3.1
-        version: 0.3.1
-      '@stdlib/math-base-special-gammaln':
-        specifier: ^0.3.0
-        version: 0.3.1
-      '@stdlib/stats-base-dists-t-quantile':
-        specifier: ^0.2.3
-        version: 0.2.3
 
   packages/pipeline:
     dependencies:
@@ -2974,6 +2968,9 @@ packages:
 
   magic-string@0.30.21:
     resolution: {integrity: sha512-vd2F4YUyEXKGcLHoq+TEyCjxueSeHnFxyyjNp80yg0XV4vUhnDer/lvvlqM/arB5bXQN5K2/3oinyCRyx8T2CQ==}
+
+  mathfn@1.2.0:
+    resolution: {integrity: sha512-QBcepxkFxuGk12q4G0KuNbuU3UCXhDROxWZllaNZSpBivkHl2z8qNvi7UGE/WLJt+c7GTC4jigYtur+JDL+40A==}
 
   merge2@1.4.1:
     resolution: {integrity: sha512-8q7VEgMJW4J8tcfVPy8g09NcQwZdbwFEqhe/WZkoIzjn/3TGDwtOCYtXGxA3O8tPzpczCCDgv+P2P5y00ZJOOg==}
@@ -6274,6 +6271,8 @@ snapshots:
   magic-string@0.30.21:
     dependencies:
       '@jridgewell/sourcemap-codec': 1.6.0
+
+  mathfn@1.2.0: {}
 
   merge2@1.4.1: {}
 

@@ -262,6 +262,9 @@ importers:
       '@lp/ppo':
         specifier: workspace:^
         version: link:../ppo
+      '@lp/report':
+        specifier: workspace:^
+        version: link:../report
       '@lp/rewards':
         specifier: workspace:^
         version: link:../rewards

@@ -1,22 +1,80 @@
-import { type LogInput, type PolicyFunction, toLog } from "./log/input.ts";
-import { stepsOf } from "./log/steps.ts";
+import { selectEpisodes } from "@lp/core";
+import { type Marginal, summarizeMarginal } from "./estimators/marginal-summary.ts";
+import { type EvaluationLog, type LogInput, type PolicyFunction, toLog } from "./log/input.ts";
+import { type Steps, stepsOf } from "./log/steps.ts";
 import { checkNotEmpty } from "./log/validate.ts";
-import { type InferenceOptions, type ReturnOptions, settingsOf } from "./options.ts";
+import { type Projection, projectionsOf } from "./models/projection.ts";
+import { crossFitPropensities } from "./models/propensity.ts";
+import { type InferenceOptions, type ReturnOptions, type Settings, settingsOf } from "./options.ts";
 import type { Evaluation } from "./result.ts";
 import { hashLearners } from "./sums/learners.ts";
 import { addSteps, emptyTally } from "./sums/tally.ts";
-import { summarize } from "./verdict/summarize.ts";
+import { type Summary, summarize } from "./verdict/summarize.ts";
 
 export interface EvaluateOptions extends ReturnOptions, InferenceOptions {
   /** The target policy, in place of `targetProbs`. */
   policy?: PolicyFunction;
+  /** Whether to try marginalized DR, where the log has states and `q`. @defaultValue true */
+  marginal?: boolean;
 }
 
+/** A policy at each step of one log: `[steps, actions]` probabilities, and optionally values. */
+export type Target = Pick<EvaluationLog, "targetProbs" | "q">;
+
+/**
+ * Estimates how much better the target policy is than the one that made the log, and says whether
+ * to deploy it. Intervals treat the learner as the unit. A log with no propensities has them
+ * estimated from its states, and then earns at most a `trial`.
+ */
 export function evaluate(input: LogInput, options: EvaluateOptions = {}): Evaluation {
+  return summarizer(input, options)({}).evaluation;
+}
+
+/** Evaluates one policy after another on one log, doing once the work that they share. */
+export function evaluator(
+  input: LogInput,
+  options: Omit<EvaluateOptions, "policy"> = {},
+): (target: Target) => Evaluation {
+  const run = summarizer(input, options);
+  return ({ targetProbs, q }) => run({ targetProbs, q }).evaluation;
+}
+
+export function summarizer(input: LogInput, options: EvaluateOptions): (target: Target) => Summary {
+  const { log, settings } = prepare(input, options);
+  const hashes = hashLearners(log);
+  let projections: Projection[] | undefined;
+
+  return (target) => {
+    const steps = stepsOf(toLog({ ...log, ...target }), settings);
+    const tally = emptyTally();
+    addSteps(tally, steps, hashes);
+    const possible = log.stateSize > 0 && steps.log.q && steps.horizon > 1;
+    if (options.marginal === false || !possible) return summarize(tally, settings);
+    projections ??= projectionsOf(log, steps.horizon, settings.seed);
+    const marginal = summarizeMarginal(steps, projections, hashes, settings);
+    return summarize(tally, settings, marginal, (stratum) => marginalIn(steps, stratum));
+  };
+
+  /** A stratum starts in states of its own, so it needs ratios of its own. */
+  function marginalIn({ log: whole, horizon }: Steps, stratum: string): Marginal {
+    const part = selectEpisodes(whole, (episode) => String(whole.strata?.[episode]) === stratum);
+    const own = projectionsOf(part, horizon, settings.seed);
+    return summarizeMarginal(stepsOf(part, settings), own, hashes, { ...settings, resamples: 0 });
+  }
+}
+
+/** Checks the options and the log, and estimates propensities if it has none. */
+export function prepare(
+  input: LogInput,
+  options: EvaluateOptions,
+): { log: EvaluationLog; settings: Settings } {
   const settings = settingsOf(options);
   const log = toLog(input, options.policy);
   checkNotEmpty(log.action.length);
-  const tally = emptyTally();
-  addSteps(tally, stepsOf(log, settings), hashLearners(log));
-  return summarize(tally, settings).evaluation;
+  if (log.propensity) return { log, settings };
+  const { propensity, loggingProbs } = crossFitPropensities(log, { seed: settings.seed });
+  return {
+    log: { ...log, propensity, loggingProbs },
+    settings: { ...settings, propensities: "estimated" },
+  };
 }

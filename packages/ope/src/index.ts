@@ -1,6 +1,24 @@
 export { Accumulator, type SavedAccumulator } from "./accumulator.ts";
-export { type EvaluateOptions, evaluate } from "./evaluate.ts";
+export { type EvaluateOptions, evaluate, evaluator, type Target } from "./evaluate.ts";
 export { chooseHorizon } from "./log/horizon.ts";
 export type { Episode, EvaluationLog, LogInput, PolicyFunction, Step } from "./log/input.ts";
+export { type Calibration, calibrationOf } from "./models/calibration.ts";
+export type { FoldOptions } from "./models/folds.ts";
+export { crossFitQ, type FqeOptions, prepareQ, type QFitter, type QModel } from "./models/fqe.ts";
+export {
+  type CrossFittedPropensities,
+  crossFitPropensities,
+  fitPropensities,
+  type PropensityOptions,
+} from "./models/propensity.ts";
+export { PropensityModel, type SavedPropensities } from "./models/propensity-model.ts";
+export {
+  type Fit,
+  linearRegressor,
+  type Predict,
+  type RegressionData,
+  type Regressor,
+} from "./models/regressor.ts";
+export type { States } from "./models/states.ts";
 export type { InferenceOptions, ReturnOptions } from "./options.ts";
 export type * from "./result.ts";

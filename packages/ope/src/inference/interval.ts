@@ -1,11 +1,6 @@
-import tQuantile from "@stdlib/stats-base-dists-t-quantile";
 import type { Estimate } from "../result.ts";
 import type { Replicates } from "./resample.ts";
-
-/** The two-sided critical value of Student's t. */
-export function criticalValue(confidence: number, degrees: number): number {
-  return tQuantile((1 + confidence) / 2, degrees);
-}
+import { criticalValue } from "./student.ts";
 
 /**
  * The smallest interval that holds both the percentile bootstrap's and the jackknife's t interval.

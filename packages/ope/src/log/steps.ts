@@ -91,7 +91,7 @@ export function longestEpisode({ episodeOffsets: offsets }: EvaluationLog): numb
 
 /** For each step below `horizon`, the rows at that step, in the order of their episodes. */
 export function rowsByStep(
-  { episodeOffsets: offsets }: EvaluationLog,
+  { episodeOffsets: offsets }: Pick<EvaluationLog, "episodeOffsets">,
   horizon: number,
 ): Int32Array[] {
   const rows: number[][] = [];

@@ -74,3 +74,10 @@ export function checkStates(log: EvaluationLog): void {
     throw rowError(log, Math.floor(index / stateSize), column, problem, "Fill in missing features");
   }
 }
+
+/** Checks all that a model is fitted to. */
+export function checkForFitting(log: EvaluationLog): void {
+  checkNotEmpty(log.action.length);
+  checkOutcomes(log);
+  checkStates(log);
+}

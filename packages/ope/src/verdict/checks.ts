@@ -5,6 +5,10 @@ import type { Profile } from "../sums/profile.ts";
 export const thresholds = {
   learners: 50,
   ess: 30,
+  /** State ratios pool their steps, so a single step may be this much thinner. */
+  stepEss: 10,
+  /** Beyond this, the state is taken to be insufficient. */
+  sufficiencyZ: 2.5,
   unsupportedMass: 0.01,
   /** A mean weight fails if it is both this many standard errors and this far from 1. */
   meanWeightZ: 3,

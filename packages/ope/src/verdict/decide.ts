@@ -1,4 +1,5 @@
-import { criticalValue, standardError } from "../inference/interval.ts";
+import { standardError } from "../inference/interval.ts";
+import { criticalValue } from "../inference/student.ts";
 import type { Settings } from "../options.ts";
 import type { Assumption, Check, Evaluation } from "../result.ts";
 import type { Candidate } from "./candidates.ts";

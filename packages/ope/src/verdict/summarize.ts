@@ -19,7 +19,12 @@ export interface Summary {
   recommended: Candidate;
 }
 
-export function summarize(tally: Tally, settings: Settings, marginal?: Marginal): Summary {
+export function summarize(
+  tally: Tally,
+  settings: Settings,
+  marginal?: Marginal,
+  marginalIn?: (stratum: string) => Marginal,
+): Summary {
   checkNotEmpty(tally.profile?.steps ?? 0);
   const profile = tally.profile as Profile;
   const { confidence, gamma, propensities } = settings;
@@ -49,7 +54,7 @@ export function summarize(tally: Tally, settings: Settings, marginal?: Marginal)
 
   function stratumResult(stratum: string, table: Table): StratumResult {
     const part = analyse(table, tally.hasValues, { ...settings, resamples: 0 });
-    const own = recommended === weighted ? undefined : marginal?.strata.get(stratum);
+    const own = recommended === weighted ? undefined : marginalIn?.(stratum).candidate;
     const chosen = recommend(part.candidate, own);
     return {
       stratum,

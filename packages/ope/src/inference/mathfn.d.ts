@@ -1,0 +1,7 @@
+declare module "mathfn" {
+  const mathfn: {
+    invIncBeta(probability: number, a: number, b: number): number;
+    logBeta(a: number, b: number): number;
+  };
+  export default mathfn;
+}

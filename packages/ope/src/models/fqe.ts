@@ -1,0 +1,231 @@
+import {
+  checkNumber,
+  DivergenceError,
+  LpError,
+  type Matrix,
+  type Policy,
+  selectEpisodes,
+} from "@lp/core";
+import { type EvaluationLog, type LogInput, type PolicyFunction, toLog } from "../log/input.ts";
+import { longestEpisode, rowsByStep, targetOf } from "../log/steps.ts";
+import { checkForFitting, checkStates } from "../log/validate.ts";
+import { type ReturnOptions, settingsOf } from "../options.ts";
+import { type FoldOptions, foldsOf, putRows, rowsOf, subsample } from "./folds.ts";
+import { linearRegressor, type Predict, type RegressionData, type Regressor } from "./regressor.ts";
+import { range, type States, takeRows, takeStates } from "./states.ts";
+
+export interface FqeOptions extends ReturnOptions {
+  /** @defaultValue `linearRegressor` */
+  regressor?: Regressor;
+  /** About the most decisions to fit on. @defaultValue 20,000 to 300,000, by horizon and actions */
+  maxSteps?: number;
+  /** @defaultValue 0 */
+  seed?: number;
+}
+
+/** One policy's action values. */
+export interface QModel {
+  /** `[steps, actions]`: `q` for a log of other learners. It is 0 past the horizon. */
+  predict(input: LogInput): Promise<Float64Array>;
+}
+
+/** Holds all of FQE that does not depend on the policy. */
+export interface QFitter {
+  /** `target` is a policy, or its `[steps, actions]` probabilities; by default `targetProbs`. */
+  fit(target?: Policy | Matrix): Promise<QModel>;
+}
+
+/** Steps further than this from the horizon share one Q, as do those discounted below 1%. */
+const mostSweeps = 200;
+const rowsPerActionToCorrect = 25;
+
+/**
+ * Fitted Q evaluation (Le, Voloshin and Yue, 2019) with a finite horizon. From the last step back,
+ * Qₜ is regressed on r + γ Σₐ π(a|s′) Qₜ₊₁(s′, a), where an episode's last logged step has no s′.
+ *
+ * Each regression learns from the transitions of all steps, and sees no column that merely counts
+ * steps. A linear fit to step t's own residuals then adds whatever is particular to that step.
+ */
+export async function prepareQ(input: LogInput, options: FqeOptions = {}): Promise<QFitter> {
+  const log = toLog(input);
+  checkForFitting(log);
+  return prepareOn(log, range(log.episodeLearner.length), options);
+}
+
+/** `q` for every step of a log, each from a model that never saw its learner. */
+export async function crossFitQ(
+  input: LogInput,
+  options: FqeOptions & FoldOptions & { policy?: PolicyFunction } = {},
+): Promise<Float64Array> {
+  const log = toLog(input, options.policy);
+  checkForFitting(log);
+  const q = new Float64Array(log.action.length * log.actions.length);
+  const horizon = Math.min(settingsOf(options).horizon, longestEpisode(log));
+  for (const { train, test } of foldsOf(log, options, "values")) {
+    const model = await (await prepareOn(log, train, { ...options, horizon })).fit();
+    putRows(q, log.actions.length, rowsOf(log, test), await model.predict(partOf(log, test)));
+  }
+  return q;
+}
+
+function partOf(log: EvaluationLog, episodes: Int32Array): EvaluationLog {
+  const chosen = new Set(episodes);
+  const lean = { ...log, targetProbs: undefined, q: undefined };
+  return selectEpisodes(lean, (episode) => chosen.has(episode));
+}
+
+async function prepareOn(
+  whole: EvaluationLog,
+  episodes: Int32Array,
+  options: FqeOptions,
+): Promise<QFitter> {
+  const { gamma, seed, horizon: asked } = settingsOf(options);
+  const horizon = Math.min(asked, longestEpisode(whole));
+  const actionCount = whole.actions.length;
+  const sweeps = Math.min(horizon, mostSweeps, 1 + Math.ceil(Math.log(100) / Math.log(1 / gamma)));
+  const { maxSteps = Math.max(20_000, Math.min(300_000, 1.2e7 / (sweeps * actionCount))) } =
+    options;
+  const share =
+    checkNumber("maxSteps", maxSteps, { min: 1 }) / rowsOf(whole, episodes, horizon).length;
+  const sampled = subsample(episodes, share * episodes.length, seed);
+  const source = rowsOf(whole, sampled, horizon);
+  const rows = source.length;
+  const action = takeRows(whole.action, 1, source);
+  const reward = takeRows(whole.reward, 1, source);
+  const episodeOffsets = new Int32Array(sampled.length + 1);
+  const continues = new Uint8Array(rows).fill(1);
+  sampled.forEach((episode, index) => {
+    const length = whole.episodeOffsets[episode + 1] - whole.episodeOffsets[episode];
+    episodeOffsets[index + 1] = episodeOffsets[index] + Math.min(length, horizon);
+    continues[episodeOffsets[index + 1] - 1] = 0;
+  });
+  const byStep = rowsByStep({ episodeOffsets }, horizon);
+  const logged = takeStates(whole, source);
+  const columns = changingColumns(logged, byStep);
+  const states = takeColumns(logged, columns);
+  const dataOf = (list: Int32Array): RegressionData => ({
+    ...takeStates(states, list),
+    actionCount,
+    action: takeRows(action, 1, list),
+  });
+
+  // What follows the last step is hidden by the horizon, so its rows say nothing about ending.
+  const hidden = new Set(horizon > 1 ? byStep[horizon - 1] : []);
+  const pooled = range(rows).filter((row) => !hidden.has(row));
+  const { regressor = (data: RegressionData) => linearRegressor(data, seed) } = options;
+  const fitPooled = await regressor(dataOf(pooled));
+  const stepFits = byStep.map((list, time) => {
+    const enough = list.length >= rowsPerActionToCorrect * actionCount;
+    if (horizon === 1 || !enough || time < horizon - sweeps) return undefined;
+    const data = dataOf(list);
+    return { data, fit: linearRegressor(data, seed) };
+  });
+
+  async function fit(target: Policy | Matrix = targetOf(whole)): Promise<QModel> {
+    const mask = whole.mask && takeRows(whole.mask, actionCount, source);
+    if (!("probabilities" in target) && target.length !== whole.action.length * actionCount) {
+      throw new LpError(
+        `Expected a probability for each of the ${whole.action.length} steps and ${actionCount} actions that FQE was prepared on; got ${target.length}.`,
+      );
+    }
+    const policy =
+      "probabilities" in target
+        ? await target.probabilities({ ...logged, mask })
+        : takeRows(target, actionCount, source);
+    const stages: Stage[] = [];
+    let shared = new Float64Array(rows + 1); // V of the pooled fit alone, for the next step.
+    const own = new Float64Array(rows + 1); // V with each row's own step's correction.
+    for (let time = horizon - 1; time >= horizon - sweeps; time--) {
+      const backup = (row: number, value: Float64Array): number =>
+        reward[row] + (continues[row] ? gamma * value[row + 1] : 0);
+      const targets = new Float64Array(pooled.length);
+      for (let index = 0; index < pooled.length; index++)
+        targets[index] = backup(pooled[index], shared);
+      const stage: Stage = { pooled: await fitPooled(targets) };
+      const q = await stage.pooled(states);
+      shared = new Float64Array(rows + 1);
+      for (let row = 0; row < rows; row++)
+        shared[row] = expectation(policy, row, q, row, actionCount);
+      if (q.length !== rows * actionCount || !shared.every(Number.isFinite)) {
+        throw new DivergenceError(
+          "FQE reached values that are not finite. Check that the policy and the regressor each give a number for every row and action.",
+        );
+      }
+      const list = byStep[time] ?? new Int32Array(0);
+      const step = stepFits[time];
+      const residuals = Float64Array.from(
+        list,
+        (row) => backup(row, own) - q[row * actionCount + action[row]],
+      );
+      stage.correction = await step?.fit(residuals);
+      const extra = step && (await stage.correction?.(step.data));
+      list.forEach((row, index) => {
+        own[row] = shared[row] + (extra ? expectation(policy, row, extra, index, actionCount) : 0);
+      });
+      stages.push(stage);
+    }
+    return modelOf(stages, { horizon, columns, actionCount, stateSize: whole.stateSize });
+  }
+  return { fit };
+}
+
+/** Q for one number of steps to go. */
+interface Stage {
+  pooled: Predict;
+  correction?: Predict;
+}
+
+function modelOf(
+  stages: readonly Stage[],
+  shape: { horizon: number; columns: Int32Array; actionCount: number; stateSize: number },
+): QModel {
+  const { horizon, columns, actionCount, stateSize } = shape;
+  async function predict(input: LogInput): Promise<Float64Array> {
+    const log = toLog(input);
+    if (log.stateSize !== stateSize || log.actions.length !== actionCount) {
+      throw new LpError(
+        `FQE was fitted on ${stateSize} features and ${actionCount} actions; got ${log.stateSize} and ${log.actions.length}.`,
+      );
+    }
+    checkStates(log);
+    const q = new Float64Array(log.action.length * actionCount);
+    for (const [time, rows] of rowsByStep(log, horizon).entries()) {
+      const { pooled, correction } = stages[horizon - 1 - time] ?? {
+        pooled: stages[stages.length - 1].pooled,
+      };
+      const states = takeColumns(takeStates(log, rows), columns);
+      const values = Float64Array.from(await pooled(states));
+      const extra = await correction?.(states);
+      for (let at = 0; extra && at < values.length; at++) values[at] += extra[at];
+      putRows(q, actionCount, rows, values);
+    }
+    return q;
+  }
+  return { predict };
+}
+
+function expectation(policy: Matrix, row: number, q: Matrix, place: number, width: number): number {
+  let value = 0;
+  for (let choice = 0; choice < width; choice++)
+    value += policy[row * width + choice] * q[place * width + choice];
+  return value;
+}
+
+/** The columns that differ between episodes at some step, which leaves out clocks and constants. */
+function changingColumns({ state, stateSize }: States, byStep: readonly Int32Array[]): Int32Array {
+  return range(stateSize).filter((column) =>
+    byStep.some((rows) =>
+      rows.some((row) => state[row * stateSize + column] !== state[rows[0] * stateSize + column]),
+    ),
+  );
+}
+
+function takeColumns({ rows, state, stateSize }: States, columns: Int32Array): States {
+  if (columns.length === stateSize) return { rows, stateSize, state };
+  const taken = new Float32Array(rows * columns.length);
+  for (let row = 0, at = 0; row < rows; row++) {
+    for (let place = 0; place < columns.length; place++)
+      taken[at++] = state[row * stateSize + columns[place]];
+  }
+  return { rows, stateSize: columns.length, state: taken };
+}

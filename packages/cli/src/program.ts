@@ -1,7 +1,9 @@
 import { Command } from "commander";
 import manifest from "../package.json" with { type: "json" };
 import { inspectCommand } from "./commands/inspect.ts";
+import { pathsCommand } from "./commands/paths.ts";
 import { simulateCommand } from "./commands/simulate.ts";
+import { traceCommand } from "./commands/trace.ts";
 
 /** Each command imports the libraries that it needs when it runs, so that `lp` starts quickly. */
 export function createProgram(): Command {
@@ -10,5 +12,7 @@ export function createProgram(): Command {
     .version(manifest.version);
   program.addCommand(inspectCommand());
   program.addCommand(simulateCommand());
+  program.addCommand(traceCommand());
+  program.addCommand(pathsCommand());
   return program;
 }

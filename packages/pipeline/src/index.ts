@@ -1,1 +1,1 @@
-export * from "./paths/agent/index.ts";
+export * from "./paths/index.ts";

@@ -193,9 +193,10 @@ export class StateEncoder {
   async anticipate(memory: Memory, item: number, time?: number): Promise<Memory> {
     await this.reader.catchUp([memory]);
     const { vocabulary } = this.network;
-    const next = copyMemory(memory);
     const event = { learner: "", item: this.model.resources[item].id, time };
-    const { step } = takeStep(this.model, vocabulary, next, event);
+    const { step } = takeStep(this.model, vocabulary, copyMemory(memory), event);
+    const next = copyMemory(memory);
+    this.model.anticipate(next.knowledge, item, time);
     const state = { values: memory.state, shape: [1, memory.state.length] };
     return { ...next, ...(await this.leap.read(packEvents(vocabulary, [step], [1]), { state })) };
   }

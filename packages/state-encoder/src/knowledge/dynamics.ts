@@ -74,6 +74,8 @@ export const priors: readonly Prior[] = [
   ...Array.from({ length: maxTypes }, () => positive("typeFactors", 1, 0.3)),
 ];
 
+export const rateAt = priors.findIndex(({ name }) => name === "rate");
+
 /** The dynamics at a point whose coordinates follow {@link priors}. */
 export function dynamicsAt(coordinates: readonly number[]): Dynamics {
   const values = priors.map(({ toValue }, at) => toValue(coordinates[at]));

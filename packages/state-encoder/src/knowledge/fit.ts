@@ -4,7 +4,8 @@ import { Matrix, solve } from "ml-matrix";
 import { buildResources, type Course, listItems, type ResourceTable } from "../resources.ts";
 import type { Filter } from "./belief.ts";
 import { type DifficultyPrior, fitDifficultyPrior, skillDifficulties } from "./difficulty.ts";
-import { type Dynamics, dynamicsAt, priors, sigmoid } from "./dynamics.ts";
+import { type Dynamics, dynamicsAt, priors, rateAt } from "./dynamics.ts";
+import { type Linearized, linearize } from "./linearize.ts";
 import { Replay, type Span } from "./replay.ts";
 
 /** A fitted knowledge model, as plain data. It holds nothing about any one learner. */
@@ -25,8 +26,9 @@ export interface KnowledgeOptions extends Course, JobOptions {
   sampleSize?: number;
 }
 
-const draws = 100;
-const nudge = 1e-3;
+const draws = 200;
+/** Where the log shows no learning, items are still ranked as if a little took place, not the reverse. */
+const leastRate = 0.005;
 /** So that a few very long histories do not fill the sample. */
 const longestSpan = 1500;
 
@@ -54,7 +56,7 @@ export function fitKnowledge(
   let point = priors.map(({ mean }) => mean);
   let skillDifficulty = table.skills.map(() => 0);
   let variance = 1;
-  const filterAt = (coordinates: number[]): Filter => ({
+  const filterAt = (coordinates: readonly number[]): Filter => ({
     dynamics: dynamicsAt(coordinates),
     prerequisites: table.prerequisites,
     skillDifficulty,
@@ -68,42 +70,46 @@ export function fitKnowledge(
     return prior;
   };
 
-  // Difficulties go first, with no learning: a trend that they can explain is not credited to it.
   fitDifficulties();
   fitDifficulties();
   for (let round = 1; ; round++) {
     options.signal?.throwIfAborted();
     options.onProgress?.({ stage: "Fitting difficulty and learning", done: round, total: rounds });
-    const { curvature, scores } = linearize(replay, sample, point, free, filterAt);
-    const stepFor = (weigh: () => number, anchor: (at: number) => number): number[] => {
-      const pull = free.map((at) => (anchor(at) - point[at]) / priors[at].deviation ** 2);
-      const slope = Matrix.rowVector(sample.map(weigh)).mmul(scores).add(Matrix.rowVector(pull));
-      const step = solve(curvature, slope.transpose()).to1DArray();
-      return priors.map((_, at) => step[free.indexOf(at)] ?? 0);
-    };
-    const step = stepFor(
-      () => 1,
-      (at) => priors[at].mean,
+    const local = linearize(replay, sample, point, free, filterAt);
+    const plausible = Array.from({ length: round === rounds ? draws : 0 }, () =>
+      dynamicsAt(newtonStep(local, point, free, random)),
     );
-    // Reweighting learners and moving the prior at random gives draws that allow for each learner's
-    // answers being related (Newton & Raftery 1994; Lu & Van Roy 2017).
-    const jitters = Array.from({ length: round === rounds ? draws : 0 }, () =>
-      stepFor(
-        () => random.normal(),
-        (at) => random.normal(point[at], priors[at].deviation),
-      ),
-    );
-    const within = (at: number): number =>
-      Math.max(-priors[at].deviation, Math.min(priors[at].deviation, step[at]));
-    point = point.map((value, at) => value + within(at));
+    point = newtonStep(local, point, free);
+    point[rateAt] = Math.max(leastRate, point[rateAt]);
     const difficultyPrior = fitDifficulties();
     if (round < rounds) continue;
-    const plausible = jitters.map((jitter) =>
-      dynamicsAt(point.map((value, at) => value + jitter[at])),
-    );
     const dynamics = dynamicsAt(point);
     return { saved: { ...table, dynamics, plausible, difficultyPrior, skillDifficulty }, replay };
   }
+}
+
+/**
+ * The point after one Newton step, which goes no further than a prior deviation. With `random`, the
+ * learners are reweighted and the prior is moved, so that the result is a draw from the posterior
+ * which allows for one learner's answers being related (Newton & Raftery 1994).
+ */
+function newtonStep(
+  { curvature, scores }: Linearized,
+  point: readonly number[],
+  free: readonly number[],
+  random?: Random,
+): number[] {
+  const weights = Array.from({ length: scores.rows }, () => random?.normal(1) ?? 1);
+  const pull = free.map((at) => {
+    const { mean, deviation } = priors[at];
+    return ((random?.normal(mean, deviation) ?? mean) - point[at]) / deviation ** 2;
+  });
+  const slope = Matrix.rowVector(weights).mmul(scores).add(Matrix.rowVector(pull));
+  const step = solve(curvature, slope.transpose()).to1DArray();
+  return point.map((value, at) => {
+    const limit = random ? Infinity : priors[at].deviation;
+    return value + Math.max(-limit, Math.min(limit, step[free.indexOf(at)] ?? 0));
+  });
 }
 
 function sampleSpans(learners: readonly Span[], size: number, random: Random): Span[] {
@@ -129,46 +135,4 @@ function freeCoordinates(log: EventLog, table: ResourceTable): number[] {
       name !== "typeFactors" || (table.types.length > 1 && at - firstType < table.types.length)
     );
   });
-}
-
-/**
- * The Gauss–Newton `curvature` `[free, free]` of the log posterior, and each learner's gradient of
- * the log likelihood, `scores` `[spans, free]`, by finite differences of the predicted logits.
- */
-function linearize(
-  replay: Replay,
-  spans: readonly Span[],
-  point: number[],
-  free: readonly number[],
-  filterAt: (coordinates: number[]) => Filter,
-): { curvature: Matrix; scores: Matrix } {
-  const filters = free.map((at) => filterAt(point.with(at, point[at] + nudge)));
-  const centre = filterAt(point);
-  const curvature = free.map((at, row) =>
-    free.map((_, column) => (row === column ? priors[at].deviation ** -2 : 0)),
-  );
-  const slopes = new Float64Array(free.length);
-  const scores = spans.map((span) => {
-    const nudged = filters.map((filter) => {
-      const logits = new Float64Array(span[1] - span[0]);
-      replay.run(filter, [span], (row, logit) => {
-        logits[row - span[0]] = logit;
-      });
-      return logits;
-    });
-    const score = free.map(() => 0);
-    replay.run(centre, [span], (row, logit) => {
-      const success = sigmoid(logit);
-      for (let at = 0; at < free.length; at++)
-        slopes[at] = (nudged[at][row - span[0]] - logit) / nudge;
-      for (let at = 0; at < free.length; at++) {
-        score[at] += slopes[at] * (replay.log.outcome[row] - success);
-        const weighted = success * (1 - success) * slopes[at];
-        for (let other = 0; other < free.length; other++)
-          curvature[at][other] += weighted * slopes[other];
-      }
-    });
-    return score;
-  });
-  return { curvature: new Matrix(curvature), scores: new Matrix(scores) };
 }

@@ -79,6 +79,11 @@ export class KnowledgeModel {
     });
   }
 
+  /** The same course under other dynamics, such as one of `saved.plausible`. */
+  withDynamics(dynamics: Dynamics): KnowledgeModel {
+    return new KnowledgeModel({ ...this.saved, dynamics });
+  }
+
   /** The item's place in `resources`, or −1. */
   itemNumber(id: string): number {
     return this.itemNumbers.get(id) ?? -1;
@@ -138,6 +143,18 @@ export class KnowledgeModel {
     const mastery = this.meanMastery(knowledge, resource, time, 0);
     const learned = this.meanMastery(knowledge, resource, time, gain) - mastery;
     return { success: sigmoid(logit), mastery, learned };
+  }
+
+  /** Adds what an item is expected to teach, as if it were answered just as forecast. */
+  anticipate(knowledge: Knowledge, item: number, time = knowledge.time): void {
+    const { skills } = this.resources[item];
+    const repeats = knowledge.exposures.get(item) ?? 0;
+    const expected = outlook(this, knowledge, this.resources[item], repeats, time);
+    // Neither evidence nor drift moves the expected mastery, so both are left out.
+    const steady = { ...this.dynamics, abilityDrift: 0, skillDrift: 0 };
+    practise(steady, knowledge, skills, { ...expected, shrink: 0 }, sigmoid(expected.logit), time);
+    knowledge.exposures.set(item, repeats + 1);
+    knowledge.time = time;
   }
 
   /** `[skills]`: the learner's mastery at `time`, with `shift` added to its logits. */

@@ -15,7 +15,8 @@ export class Replay {
    */
   readonly difficulty: Float32Array;
   readonly variance: Float32Array;
-  private readonly item: Int32Array;
+  /** For each row, its resource's number, or −1. */
+  readonly item: Int32Array;
   private readonly repeats: Int32Array;
   /** For each row, its share of the item's {@link Evidence}. */
   private readonly precision: Float32Array;

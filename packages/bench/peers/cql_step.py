@@ -3,12 +3,17 @@
 Arguments: device, threads, steps, batch, members, state size, width, actions.
 """
 
+import ctypes
 import json
 import statistics
 import sys
 import time
 
 import torch
+
+# Stops glibc from returning each step's memory to the system, which costs PyTorch a third of its time.
+for setting in (-1, -2, -3):  # M_TRIM_THRESHOLD, M_TOP_PAD, M_MMAP_THRESHOLD
+    getattr(ctypes.CDLL(None), "mallopt", lambda *_: 0)(setting, 2**28 if setting != -3 else 2**25)
 
 device = sys.argv[1]
 threads, steps, batch, members, state_size, width, actions = map(int, sys.argv[2:])

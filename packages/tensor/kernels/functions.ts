@@ -1,41 +1,60 @@
 // Transcendental functions of four floats, good to a few units in the last place.
 import { add, clamp, mul, mulAdd, splat, sub } from "./vector";
 
-// ln 2 in two parts, of which the first times a small integer is exact.
-const ln2High: f32 = 0.693359375;
-const ln2Low: f32 = f32(Math.LN2 - 0.693359375);
-// Adding 1.5 × 2²³ rounds to an integer, which the sum holds in its low bits with the bias of 127.
-const rounder: f32 = 12582912 + 127;
+// In memory, as V8 would rebuild a constant vector from three instructions on every pass of a loop.
+const one = memory.data<f32>([1]);
+const log2e = memory.data<f32>([f32(Math.LOG2E)]);
+/** ln 2 in two parts, of which the first times a small integer is exact. */
+const ln2 = memory.data<f32>([0.693359375, -2.1219444e-4]);
+/** Adding 1.5 × 2²³ + 127 rounds to an integer, whose float exponent is then in the low bits. */
+const rounding = memory.data<f32>([12583039]);
+/** 1/2! to 1/6! */
+const taylor = memory.data<f32>([0.5, 0.166666667, 0.041666667, 0.008333333, 0.001388889]);
+const expRange = memory.data<f32>([-88, 89]);
+const tanhRange = memory.data<f32>([-20, 20]);
 
-/** eˣ − `less`, as 2ⁿ eʳ with |r| ≤ ln 2 / 2, and eʳ − 1 by its Taylor series. */
-function expLess(x: v128, less: f32): v128 {
-  const rounded = mulAdd(x, splat(f32(Math.LOG2E)), splat(rounder));
-  const n = sub(rounded, splat(rounder));
-  const r = sub(sub(x, mul(n, splat(ln2High))), mul(n, splat(ln2Low)));
+function constant(table: usize, index: usize = 0): v128 {
+  return v128.load32_splat(table + 4 * index);
+}
+
+/** eˣ, or eˣ − 1, as 2ⁿ eʳ with |r| ≤ ln 2 / 2, and eʳ − 1 by its Taylor series. */
+function exponential(unclamped: v128, range: usize, lessOne: bool): v128 {
+  const x = clamp(unclamped, constant(range), constant(range, 1));
+  const rounder = constant(rounding);
+  const rounded = mulAdd(x, constant(log2e), rounder);
+  const n = sub(rounded, rounder);
+  const r = sub(sub(x, mul(n, constant(ln2))), mul(n, constant(ln2, 1)));
   const square = mul(r, r);
-  const low = mulAdd(r, splat(1.0 / 6), splat(0.5));
-  const high = mulAdd(square, splat(1.0 / 720), mulAdd(r, splat(1.0 / 120), splat(1.0 / 24)));
+  const low = mulAdd(r, constant(taylor, 1), constant(taylor));
+  const high = mulAdd(
+    square,
+    constant(taylor, 4),
+    mulAdd(r, constant(taylor, 3), constant(taylor, 2)),
+  );
   const series = mulAdd(square, mulAdd(square, high, low), r);
   const power = i32x4.shl(rounded, 23);
-  if (less === 0) return mul(power, add(series, splat(1)));
-  return mulAdd(power, series, sub(power, splat(less)));
+  return lessOne
+    ? mulAdd(power, series, sub(power, constant(one)))
+    : mul(power, add(series, constant(one)));
 }
 
 export function exp(x: v128): v128 {
-  return expLess(clamp(x, splat(-88), splat(89)), 0);
+  return exponential(x, expRange, false);
 }
 
 export function expm1(x: v128): v128 {
-  return expLess(clamp(x, splat(-88), splat(89)), 1);
+  return exponential(x, expRange, true);
 }
 
 export function tanh(x: v128): v128 {
-  const grown = expLess(clamp(add(x, x), splat(-20), splat(20)), 1);
-  return f32x4.div(grown, add(grown, splat(2)));
+  const grown = exponential(add(x, x), tanhRange, true);
+  const unit = constant(one);
+  return f32x4.div(grown, add(grown, add(unit, unit)));
 }
 
 export function sigmoid(x: v128): v128 {
-  return f32x4.div(splat(1), add(splat(1), exp(f32x4.neg(x))));
+  const unit = constant(one);
+  return f32x4.div(unit, add(unit, exp(f32x4.neg(x))));
 }
 
 /** With x = 2ⁿ m and m within √2 of 1: n ln 2 + 2 atanh((m − 1) / (m + 1)). */

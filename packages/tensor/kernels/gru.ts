@@ -67,6 +67,7 @@ function advance(state: usize, previous: usize, gates: usize, memo: usize, bytes
 
 export function gru(job: GruJob, task: u32): void {
   const bytes = job.bytes;
+  const hidden = u32(bytes >> 2);
   const first = task * job.taskRows;
   const end = min(first + job.taskRows, job.batch);
   for (let step: u32 = 0; step < job.steps; step++) {
@@ -86,8 +87,9 @@ export function gru(job: GruJob, task: u32): void {
         job.weights,
         job.bias,
         real,
+        hidden,
         0,
-        3 * job.depth,
+        3 * hidden,
       );
     for (let row = first; row < end; row++) {
       const at = (row * job.steps + step) * bytes;
@@ -130,6 +132,7 @@ function retreat(
 
 export function gruGradient(job: GruGradientJob, task: u32): void {
   const bytes = job.bytes;
+  const hidden = u32(bytes >> 2);
   const first = task * job.taskRows;
   const end = min(first + job.taskRows, job.batch);
   clear(job.dInitial + first * bytes, (end - first) * bytes);
@@ -155,7 +158,7 @@ export function gruGradient(job: GruGradientJob, task: u32): void {
     const real = endOfReal(job, first, end, step) - first;
     if (real === 0) continue;
     const dShares = job.dShares + 3 * (first * job.steps + step) * bytes;
-    multiply(job, job.spare + first * bytes, dShares, job.weights, 0, real, 0, u32(bytes >> 2));
+    multiply(job, job.spare + first * bytes, dShares, job.weights, 0, real, 3 * hidden, 0, hidden);
     addScaled(job.dInitial + first * bytes, job.spare + first * bytes, 1, real * bytes);
   }
 }

@@ -33,14 +33,20 @@ function truth(mask: v128): v128 {
   return v128.and(mask, splat(1));
 }
 
+function transcend(operation: Operation, x: v128): v128 {
+  if (operation === Operation.Tanh) return tanh(x);
+  if (operation === Operation.Sigmoid) return sigmoid(x);
+  if (operation === Operation.Exp) return exp(x);
+  if (operation === Operation.Expm1) return expm1(x);
+  if (operation === Operation.Log) return log(x);
+  if (operation === Operation.Log1p) return log1p(x);
+  return softplus(x);
+}
+
 function apply(operation: Operation, a: v128, b: v128, c: v128): v128 {
   switch (operation) {
     case Operation.Relu:
       return relu(a);
-    case Operation.Tanh:
-      return tanh(a);
-    case Operation.Sigmoid:
-      return sigmoid(a);
     case Operation.Neg:
       return f32x4.neg(a);
     case Operation.Abs:
@@ -53,16 +59,6 @@ function apply(operation: Operation, a: v128, b: v128, c: v128): v128 {
       return f32x4.div(splat(1), f32x4.sqrt(a));
     case Operation.Reciprocal:
       return f32x4.div(splat(1), a);
-    case Operation.Exp:
-      return exp(a);
-    case Operation.Expm1:
-      return expm1(a);
-    case Operation.Log:
-      return log(a);
-    case Operation.Log1p:
-      return log1p(a);
-    case Operation.Softplus:
-      return softplus(a);
     case Operation.Floor:
       return f32x4.floor(a);
     case Operation.LogicalNot:
@@ -160,6 +156,9 @@ function mapRow(
     // Only a copy, such as a transpose, has gaps between neighbours.
     for (let at: usize = 0; at < bytes >> 2; at++)
       store<u32>(out + at * along.out, load<u32>(a + at * along.a));
+  } else if (operation >= Operation.Tanh && operation <= Operation.Softplus) {
+    for (let at: usize = 0; at < bytes; at += 16)
+      storeUpTo(out + at, transcend(operation, v128.load(a + at)), bytes - at);
   } else if (operation === Operation.Identity) {
     // The commonest operations each get a loop with no choice left inside it.
     inline.always(loop(Operation.Identity, out, bytes, a, b, c, moveA, 0, 0));
@@ -167,6 +166,14 @@ function mapRow(
     inline.always(loop(Operation.Add, out, bytes, a, b, c, moveA, moveB, 0));
   } else if (operation === Operation.Multiply) {
     inline.always(loop(Operation.Multiply, out, bytes, a, b, c, moveA, moveB, 0));
+  } else if (operation === Operation.Sub) {
+    inline.always(loop(Operation.Sub, out, bytes, a, b, c, moveA, moveB, 0));
+  } else if (operation === Operation.RealDiv) {
+    inline.always(loop(Operation.RealDiv, out, bytes, a, b, c, moveA, moveB, 0));
+  } else if (operation === Operation.Square) {
+    inline.always(loop(Operation.Square, out, bytes, a, b, c, moveA, moveB, 0));
+  } else if (operation === Operation.TanhGradient) {
+    inline.always(loop(Operation.TanhGradient, out, bytes, a, b, c, moveA, moveB, 0));
   } else if (operation === Operation.ReluGradient) {
     inline.always(loop(Operation.ReluGradient, out, bytes, a, b, c, moveA, moveB, 0));
   } else {

@@ -12,13 +12,12 @@ import {
   turnedAt,
   turnedStride,
 } from "./scratch";
-import { listEntries, narrowTile, nonZeroFlags, sparsePanel, wideTile } from "./tiles";
+import { densePanel, listEntries, nonZeroFlags, sparsePanel } from "./tiles";
 import { add, storeUpTo } from "./vector";
 
 /** out = activation(a · b + bias). Strides are in bytes, and each matrix has one stride of 4. */
 @unmanaged
 export class Product {
-  depth: u32;
   outStride: usize;
   aRowStride: usize;
   aDepthStride: usize;
@@ -35,11 +34,14 @@ export class MatMulJob extends Product {
   b: usize;
   bias: usize;
   rows: u32;
+  depth: u32;
   columns: u32;
   aBatchStride: usize;
   bBatchStride: usize;
   taskRows: u32;
   taskColumns: u32;
+  /** Where this is less than `depth`, the output is [batch, parts, rows, columns], to be summed. */
+  taskDepth: u32;
 }
 
 /** Judges from two rows whether skipping zeros will repay the cost of finding them. */
@@ -50,52 +52,6 @@ function looksSparse(a: usize, stride: usize, rows: u32, depthBytes: usize): boo
     nonZero += popcnt(nonZeroFlags(v128.load(a + (rows >> 1) * stride + at), depthBytes - at));
   }
   return nonZero * 3 < depthBytes; // Under two thirds of the 2 × depth entries.
-}
-
-function densePanel(
-  sums: usize,
-  sumStride: usize,
-  fresh: bool,
-  a: usize,
-  aStride: usize,
-  rows: u32,
-  depthBytes: usize,
-  b: usize,
-  bStride: usize,
-  columns: u32,
-): void {
-  const wideBytes: usize = ((columns + 4) & ~15) << 2;
-  for (let row: u32 = 0; row < rows; row += 2) {
-    for (let at: usize = 0; at < wideBytes; at += 64) {
-      wideTile(
-        sums + row * sumStride + at,
-        sumStride,
-        fresh,
-        a + row * aStride,
-        row + 1 < rows ? aStride : 0,
-        depthBytes,
-        b + at,
-        bStride,
-      );
-    }
-  }
-  for (let at = wideBytes; at < columns << 2; at += 16) {
-    // Rows that do not fill a tile go one by one, with a stride of 0.
-    for (let row: u32 = 0; row < rows; ) {
-      const whole = row + 4 <= rows;
-      narrowTile(
-        sums + row * sumStride + at,
-        whole ? sumStride : 0,
-        fresh,
-        a + row * aStride,
-        whole ? aStride : 0,
-        depthBytes,
-        b + at,
-        bStride,
-      );
-      row += whole ? 4 : 1;
-    }
-  }
 }
 
 function finishRow(
@@ -144,6 +100,7 @@ export function multiply(
   b: usize,
   bias: usize,
   rows: u32,
+  fullDepth: u32,
   first: u32,
   end: u32,
 ): void {
@@ -154,8 +111,8 @@ export function multiply(
   for (; first < end; first += blockColumns) {
     const columns = min(blockColumns, end - first);
     const sumStride: usize = (((columns + 31) & ~31) << 2) + 64;
-    for (let start: u32 = 0; start < product.depth; start += blockDepth) {
-      const depth = min(blockDepth, product.depth - start);
+    for (let start: u32 = 0; start < fullDepth; start += blockDepth) {
+      const depth = min(blockDepth, fullDepth - start);
       let left = a + start * product.aDepthStride;
       let leftStride = product.aRowStride;
       if (product.aDepthStride !== 4) {
@@ -172,7 +129,7 @@ export function multiply(
         if (packed) {
           panel =
             b +
-            ((first + column) / panelColumns) * packedPanelBytes(product.depth) +
+            ((first + column) / panelColumns) * packedPanelBytes(fullDepth) +
             start * panelStride;
         } else if (!inPlace) {
           packPanel(
@@ -218,14 +175,18 @@ export function matMul(job: MatMulJob, task: u32): void {
   const columnTasks = (job.columns + job.taskColumns - 1) / job.taskColumns;
   const column = (task % columnTasks) * job.taskColumns;
   const row = ((task / columnTasks) % rowTasks) * job.taskRows;
-  const batch = task / columnTasks / rowTasks;
+  const parts = (job.depth + job.taskDepth - 1) / job.taskDepth;
+  const matrix = task / columnTasks / rowTasks;
+  const start = (matrix % parts) * job.taskDepth;
+  const batch = matrix / parts;
   multiply(
     job,
-    job.out + (batch * job.rows + row) * job.outStride,
-    job.a + batch * job.aBatchStride + row * job.aRowStride,
-    job.b + batch * job.bBatchStride,
+    job.out + (matrix * job.rows + row) * job.outStride,
+    job.a + batch * job.aBatchStride + row * job.aRowStride + start * job.aDepthStride,
+    job.b + batch * job.bBatchStride + start * job.bDepthStride,
     job.bias ? job.bias + batch * job.outStride : 0,
     min(job.taskRows, job.rows - row),
+    min(job.taskDepth, job.depth - start),
     column,
     min(column + job.taskColumns, job.columns),
   );

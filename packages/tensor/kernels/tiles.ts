@@ -7,8 +7,9 @@ function resume(from: usize, fresh: bool): v128 {
   return fresh ? splat(0) : v128.load(from);
 }
 
-/** sums[2, 16] += a[2, depth] · b[depth, 16], in eight registers. */
-export function wideTile(
+/** sums[2, 4 × vectors] += a[2, depth] · b[depth, 4 × vectors], for 3 or 4 vectors. */
+function wideTile(
+  vectors: i32,
   sums: usize,
   sumStride: usize,
   fresh: bool,
@@ -32,17 +33,17 @@ export function wideTile(
     const b0 = v128.load(b);
     const b1 = v128.load(b, 16);
     const b2 = v128.load(b, 32);
-    const b3 = v128.load(b, 48);
+    const b3 = vectors > 3 ? v128.load(b, 48) : b2;
     const upper = v128.load32_splat(a);
     s0 = mulAdd(upper, b0, s0);
     s1 = mulAdd(upper, b1, s1);
     s2 = mulAdd(upper, b2, s2);
-    s3 = mulAdd(upper, b3, s3);
+    if (vectors > 3) s3 = mulAdd(upper, b3, s3);
     const lower = v128.load32_splat(a + aStride);
     t0 = mulAdd(lower, b0, t0);
     t1 = mulAdd(lower, b1, t1);
     t2 = mulAdd(lower, b2, t2);
-    t3 = mulAdd(lower, b3, t3);
+    if (vectors > 3) t3 = mulAdd(lower, b3, t3);
     a += 4;
     b += bStride;
   } while (a < end);
@@ -57,7 +58,7 @@ export function wideTile(
 }
 
 /** sums[4, 4] += a[4, depth] · b[depth, 4], for the last few columns. */
-export function narrowTile(
+function narrowTile(
   sums: usize,
   sumStride: usize,
   fresh: bool,
@@ -85,6 +86,54 @@ export function narrowTile(
   v128.store(sums + sumStride, s1);
   v128.store(sums + 2 * sumStride, s2);
   v128.store(sums + 3 * sumStride, s3);
+}
+
+/** sums[rows, columns] += a[rows, depth] · b[depth, columns], within one panel. */
+export function densePanel(
+  sums: usize,
+  sumStride: usize,
+  fresh: bool,
+  a: usize,
+  aStride: usize,
+  rows: u32,
+  depthBytes: usize,
+  b: usize,
+  bStride: usize,
+  columns: u32,
+): void {
+  const wideBytes: usize = ((columns + 7) & ~15) << 2;
+  for (let row: u32 = 0; row < rows; row += 2) {
+    const upper = a + row * aStride;
+    const toLower = row + 1 < rows ? aStride : 0;
+    for (let at: usize = 0; at < wideBytes; at += 64) {
+      const to = sums + row * sumStride + at;
+      if (at + 48 < columns << 2)
+        inline.always(
+          wideTile(4, to, sumStride, fresh, upper, toLower, depthBytes, b + at, bStride),
+        );
+      else
+        inline.always(
+          wideTile(3, to, sumStride, fresh, upper, toLower, depthBytes, b + at, bStride),
+        );
+    }
+  }
+  for (let at = wideBytes; at < columns << 2; at += 16) {
+    // Rows that do not fill a tile go one by one, with a stride of 0.
+    for (let row: u32 = 0; row < rows; ) {
+      const whole = row + 4 <= rows;
+      narrowTile(
+        sums + row * sumStride + at,
+        whole ? sumStride : 0,
+        fresh,
+        a + row * aStride,
+        whole ? aStride : 0,
+        depthBytes,
+        b + at,
+        bStride,
+      );
+      row += whole ? 4 : 1;
+    }
+  }
 }
 
 export function nonZeroFlags(values: v128, bytesLeft: usize): i32 {

@@ -7,7 +7,7 @@ export function adam(backend: SimdBackend, inputs: Inputs, settings: AdamSetting
   const { values, mean, variance, target, gradient, norm, steps, rate } = inputs;
   const { beta1, beta2, epsilon, weightDecay, maxGradientNorm, polyak } = settings;
   const [size] = values.shape;
-  const perTask = taskSize(size, 2, 16);
+  const perTask = taskSize(size, 1, 16);
   backend.launch(Kernel.Adam, Math.ceil(size / perTask), [
     ...[values, mean, variance, target, gradient, norm, steps, rate].map((tensor) =>
       backend.pointer(tensor),

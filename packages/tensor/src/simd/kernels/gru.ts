@@ -39,7 +39,7 @@ function gru(
   const panels = batch * steps > 4 ? pack(backend, weights, false) : undefined;
   const taskRows = rowsPerTask(batch);
   backend.launch(Kernel.Gru, Math.ceil(batch / taskRows), [
-    ...[hidden, 4 * steps * bytes, steps * bytes, 4, panels ? 0 : 3 * bytes, 4, Operation.Identity],
+    ...[4 * steps * bytes, steps * bytes, 4, panels ? 0 : 3 * bytes, 4, Operation.Identity],
     ...[batch, steps, bytes, taskRows],
     ...[panels ?? weights, lengths, memo, previous, gates, bias, initial, states].map((tensor) =>
       backend.pointer(tensor),
@@ -60,7 +60,7 @@ function gruGradient(
   const panels = pack(backend, weights, true);
   const taskRows = rowsPerTask(batch);
   backend.launch(Kernel.GruGradient, Math.ceil(batch / taskRows), [
-    ...[3 * hidden, bytes, 3 * steps * bytes, 4, 0, 4, Operation.Identity],
+    ...[bytes, 3 * steps * bytes, 4, 0, 4, Operation.Identity],
     ...[batch, steps, bytes, taskRows],
     ...[panels, lengths, memo, previous, dStates, dGates, dShares, dInitial, spare].map((tensor) =>
       backend.pointer(tensor),

@@ -1,8 +1,9 @@
 import type { Activation } from "../../ops/dense.ts";
 import { tf } from "../../tf.ts";
 import type { SimdBackend } from "../backend.ts";
-import { blockRows, Kernel, Operation, panelColumns } from "../codes.ts";
+import { blockRows, Kernel, Operation, panelColumns, Reduction } from "../codes.ts";
 import { map } from "./elementwise.ts";
+import { reduce } from "./reduce.ts";
 import { type SimdKernel, sizeOf } from "./shared.ts";
 
 const activations = {
@@ -21,7 +22,7 @@ interface Product extends Partial<tf.BatchMatMulAttrs> {
 function taskShape(batch: number, rows: number, depth: number, columns: number): [number, number] {
   let [rowTasks, columnTasks] = [Math.ceil(rows / blockRows), 1];
   const work = batch * rows * depth * Math.max(columns, 8);
-  for (let tasks = batch * rowTasks; tasks < 16 && work / tasks > 400_000; tasks *= 2) {
+  for (let tasks = batch * rowTasks; tasks < 12 && work / tasks > 400_000; tasks *= 2) {
     // Each task packs its own part of both matrices, so near-square tasks repeat the least.
     if (columns / columnTasks >= Math.max(4 * panelColumns, (2 * rows) / rowTasks))
       columnTasks *= 2;
@@ -32,6 +33,15 @@ function taskShape(batch: number, rows: number, depth: number, columns: number):
     4 * Math.ceil(rows / rowTasks / 4),
     panelColumns * Math.ceil(columns / columnTasks / panelColumns),
   ];
+}
+
+/**
+ * A weight gradient sums over the rows of a batch. Dividing those among tasks, as the forward pass
+ * did, leaves each core with data that it already holds. The parts are then added in order.
+ */
+function depthOfPart(batch: number, rows: number, depth: number, columns: number): number {
+  const parts = Math.min(24 / batch, 2 ** 19 / (batch * rows * columns));
+  return parts < 2 ? depth : Math.min(depth, blockRows * Math.ceil(depth / parts / blockRows));
 }
 
 function multiply(
@@ -52,28 +62,30 @@ function multiply(
   const plain =
     [aBatch, bBatch].every((count) => count === 1 || count === batch) && a.dtype === "float32";
   if (!plain || depth !== bDepth || depth === 0) return undefined;
-  const out = backend.output([...batchShape, rows, columns]);
-  if (sizeOf(out.shape) === 0) return out;
-  const [taskRows, taskColumns] = taskShape(batch, rows, depth, columns);
+  const shape = [...batchShape, rows, columns];
+  if (sizeOf(shape) === 0) return backend.output(shape);
+  const taskDepth = transposeA ? depthOfPart(batch, rows, depth, columns) : depth;
+  const parts = Math.ceil(depth / taskDepth);
+  const out = backend.output([batch, parts, rows * columns]);
+  const [taskRows, taskColumns] = taskShape(batch * parts, rows, taskDepth, columns);
   backend.launch(
     Kernel.MatMul,
-    batch * Math.ceil(rows / taskRows) * Math.ceil(columns / taskColumns),
+    batch * parts * Math.ceil(rows / taskRows) * Math.ceil(columns / taskColumns),
     [
-      depth,
       4 * columns,
       ...(transposeA ? [4, 4 * rows] : [4 * depth, 4]),
       ...(transposeB ? [4, 4 * depth] : [4 * columns, 4]),
       activations[activation].forward,
       ...[out, a, b, bias].map((tensor) => backend.pointer(tensor)),
-      rows,
-      columns,
+      ...[rows, depth, columns],
       aBatch > 1 ? 4 * rows * depth : 0,
       bBatch > 1 ? 4 * depth * columns : 0,
-      taskRows,
-      taskColumns,
+      ...[taskRows, taskColumns, taskDepth],
     ],
   );
-  return out;
+  const sum = reduce(backend, Reduction.Sum, out, 1, false) as tf.TensorInfo;
+  backend.disposeData(out.dataId);
+  return { ...sum, shape };
 }
 
 export const matMulKernels: Record<string, SimdKernel> = {

@@ -40,7 +40,7 @@ function reduceRun(
   return out;
 }
 
-function reduce(
+export function reduce(
   backend: SimdBackend,
   reduction: Reduction,
   x: tf.TensorInfo,

@@ -13,15 +13,16 @@ export type SimdKernel = (
 export const sizeOf = tf.util.sizeFromShape;
 
 /** About this many elements of simple work make a task; less is not worth another thread's time. */
-const taskWork = 16384;
+const taskWork = 4096;
 
 /**
  * How many of `count` items, each costing `work`, go in one task. It depends on sizes alone, never
  * on the number of threads.
  */
 export function taskSize(count: number, work: number, multiple = 1): number {
-  const tasks =
-    count * work < 2 * taskWork ? 1 : Math.min(256, Math.floor((count * work) / taskWork));
+  const shares = (count * work) / taskWork;
+  // Tasks grow both in number and in size, and are even in number so that two cores finish together.
+  const tasks = shares < 3 ? 1 : 2 * Math.ceil(Math.sqrt(shares) / 2);
   return Math.max(1, Math.ceil(count / tasks / multiple)) * multiple;
 }
 

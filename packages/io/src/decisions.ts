@@ -42,7 +42,7 @@ export async function readDecisions(table: Table): Promise<DecisionColumns> {
       : undefined,
     stateSize: states.length,
     state: await readMatrix(table, states, requiredNumber),
-    targetProbs: targets.length > 0 ? await readMatrix(table, targets, probability) : undefined,
+    targetProbs: targets.length > 0 ? await readPolicy(table, targets) : undefined,
     q: values.length > 0 ? await readMatrix(table, values, requiredNumber) : undefined,
   };
 }
@@ -74,6 +74,21 @@ async function actionIndexes(table: Table, action: TextColumn): Promise<number[]
   );
 }
 
+/** A probability for each action. Rounding for export may leave their sum a little off. */
+async function readPolicy(table: Table, fields: readonly string[]): Promise<Float64Array> {
+  const matrix = await readMatrix(table, fields, probability);
+  function sumAt(row: number): number {
+    let sum = 0;
+    for (let action = 0; action < fields.length; action++)
+      sum += matrix[row * fields.length + action];
+    return sum;
+  }
+  const bad = rowsWhere(table.length, (row) => Math.abs(sumAt(row) - 1) > 0.02);
+  if (bad.length === 0) return matrix;
+  const problem = `${fields[0]} to ${fields.at(-1)} add up to ${Number(sumAt(bad[0]).toPrecision(4))}, not 1`;
+  throw await table.error(bad, fields[0], problem, "Give the policy's probability of every action");
+}
+
 /** From `propensity`, or from the logging policy's probability of every action, `propensity_0…`. */
 async function readPropensities(
   table: Table,
@@ -89,7 +104,7 @@ async function readPropensities(
   }
   const fields = familyOf(table.layout, "propensity");
   if (fields.length === 0) return undefined;
-  const matrix = await readMatrix(table, fields, probability);
+  const matrix = await readPolicy(table, fields);
   const values = Float64Array.from(
     table.positions,
     (_, row) => matrix[row * fields.length + actionAt(row)],

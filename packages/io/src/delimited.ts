@@ -47,7 +47,7 @@ export function delimitedPart(database: Database, files: InputFile[], header: He
       }
     }
   }
-  return { files, header: header.names, scan };
+  return { files, header: header.names, delimiter: header.delimiter, scan };
 }
 
 function describe(

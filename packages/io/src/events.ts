@@ -15,7 +15,7 @@ import {
 } from "./rules.ts";
 import { readSkills } from "./skills.ts";
 import { cellSeparator, type Table } from "./table.ts";
-import { readIds, recode } from "./text.ts";
+import { readCells, readIds, readKinds, recode, tidy } from "./text.ts";
 import { readTimes } from "./times.ts";
 import { counted, shown } from "./wording.ts";
 
@@ -105,11 +105,13 @@ async function putInOrder(table: Table): Promise<void> {
 }
 
 async function readEventTypes(table: Table, field: string): Promise<TextColumn> {
-  const types = await readIds(table, field);
-  const meanings = new Map(Object.entries(table.layout.preset?.eventTypes ?? {}));
+  const { eventTypes } = table.layout.preset ?? {};
+  if (!eventTypes || table.source.options.map?.[field]) return readKinds(table, field);
+  const meanings = new Map(Object.entries(eventTypes));
+  const cells = await readCells(table, field);
   return recode(
-    types,
-    types.values.map((type) => meanings.get(type.toLowerCase()) ?? type),
+    cells,
+    cells.values.map((cell) => meanings.get(tidy(cell).toLowerCase()) ?? "other"),
   );
 }
 

@@ -27,6 +27,7 @@ export interface InputFile {
 }
 
 const dataFile = /(\.(csv|tsv|tab|txt|json|jsonl|ndjson|parquet|pq)|^part-[\w-]+)(\.gz)?$/i;
+const jsonFile = /\.(json|jsonl|ndjson)(\.gz)?$/i;
 const companionFile = /^(readme|licen[cs]e)\b/i;
 /** Spark and Hadoop mark unfinished work and bookkeeping with a leading underscore. */
 const bookkeeping = ["**/_*", "**/_*/**"];
@@ -74,7 +75,7 @@ export async function openFile(
     );
     if (name === "-") file.name = "standard input";
   }
-  let bytes = firstBytes(file.path);
+  let bytes = readBytes(file.path, "first");
   file.gzip = bytes.toString("latin1", 0, 2) === "\x1f\x8b";
   if (file.gzip) bytes = inflate(bytes, name);
   const magic = bytes.toString("latin1", 0, 4);
@@ -89,11 +90,29 @@ export async function openFile(
     const remedy = "Save it as UTF-8 or, if it is UTF-16, pass --encoding utf-16";
     throw new LogError({ file: name }, "this is not UTF-8 text", remedy);
   }
+  if (head.startsWith("```")) {
+    throw new LogError(
+      { file: name },
+      "it opens with a Markdown code fence",
+      "Remove the lines of ```",
+    );
+  }
   if (!/\S/.test(head) && bytes.length < limits.headerBytes) file.format = "empty";
-  else if (/^\s*(\[\s*[{\]]|\{\s*["}])/.test(head)) file.format = "json";
+  else if (/^\s*(\[\s*[{\]]|\{\s*["}])/.test(head) || jsonFile.test(name)) file.format = "json";
   // DuckDB reads only UTF-8, and its JSON reader takes no byte-order mark.
   const marked = file.format === "json" && magic.startsWith("\xef\xbb\xbf");
-  return { file: encoding || marked ? await plainCopy(database, file, encoding) : file, head };
+  const array = file.format === "json" && /^\s*\[/.test(head);
+  const readable =
+    encoding || marked || (array && file.gzip) ? await plainCopy(database, file, encoding) : file;
+  // It also takes an array that was cut off between two records for a whole one.
+  if (array && !readBytes(readable.path, "last").toString("latin1").trimEnd().endsWith("]")) {
+    throw new LogError(
+      { file: name },
+      "the JSON array has no closing ]",
+      "Export the file again: it seems to be cut short",
+    );
+  }
+  return { file: readable, head };
 }
 
 /** A copy of a text file in UTF-8, with no byte-order mark and one kind of line end. */
@@ -127,11 +146,12 @@ export async function plainCopy(
   return { ...file, path, gzip: false };
 }
 
-function firstBytes(path: string): Buffer {
+function readBytes(path: string, end: "first" | "last"): Buffer {
   const descriptor = openSync(path, "r");
   try {
     const bytes = Buffer.allocUnsafe(limits.headerBytes);
-    return bytes.subarray(0, readSync(descriptor, bytes));
+    const position = end === "first" ? 0 : Math.max(statSync(path).size - bytes.length, 0);
+    return bytes.subarray(0, readSync(descriptor, bytes, { position }));
   } finally {
     closeSync(descriptor);
   }

@@ -62,7 +62,11 @@ async function loadRecords(database: Database, files: readonly InputFile[]): Pro
         const problem = `a JSON value is over the limit of ${figure(limits.jsonValueBytes)} bytes`;
         throw new LogError({ file: file.name }, problem, "Write one record on each line");
       }
-      throw unreadable(error, [file], "Mend the JSON there, or export the file again");
+      throw unreadable(
+        error,
+        [file],
+        "Mend the JSON there: it allows no comments, and no comma after a last entry",
+      );
     }
   }
   return records;

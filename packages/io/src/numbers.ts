@@ -138,10 +138,10 @@ function parseNumber(text: string, mark: Mark): number | undefined {
 
 const marks = new WeakMap<Table, Promise<Mark | undefined>>();
 
-/** The mark that all of a table's numbers allow, if only one does. With no comma, it is a point. */
+/** The mark that all of a table's numbers allow, if only one does. */
 function decimalMark(table: Table): Promise<Mark | undefined> {
   async function find(): Promise<Mark | undefined> {
-    const { database, options, notice } = table.source;
+    const { database, options, parts, notice } = table.source;
     const cells = [...table.layout.fields.keys()]
       .filter((field) => !textFields.test(field))
       .map((field) => table.cell(field))
@@ -153,7 +153,9 @@ function decimalMark(table: Table): Promise<Mark | undefined> {
         (await database.texts(`select '' from ${table.rows} where ${where} limit 1`)).length > 0
       );
     };
-    if (!(await anywhere((sql) => `contains(${sql}, ',')`))) return ".";
+    // Spreadsheets write semicolons where the decimal mark is a comma, so there 1.200 is in doubt.
+    const semicolons = parts.some(({ delimiter }) => delimiter === ";");
+    if (!semicolons && !(await anywhere((sql) => `contains(${sql}, ',')`))) return ".";
     const fits = (sql: string, mark: Mark): string =>
       `regexp_matches(trim(${sql}, ' %'), ${literal(numberPattern(mark))})`;
     const comma = await anywhere((sql) => `${fits(sql, ",")} and not ${fits(sql, ".")}`);

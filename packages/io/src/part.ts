@@ -6,6 +6,7 @@ import type { Preset } from "./presets.ts";
 export interface Part {
   files: readonly InputFile[];
   header: readonly string[];
+  delimiter?: string;
   /** How many rows there are, where the format records it. */
   rows?: number;
   /** The preset that the reader of these files has already applied. */

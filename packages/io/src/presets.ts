@@ -16,7 +16,7 @@ export interface Preset {
   skillSeparator?: RegExp;
   /** More words for outcomes. `NaN` means that nothing was assessed. */
   outcomes?: Readonly<Record<string, number>>;
-  /** The event type that each word in the `event_type` column stands for. */
+  /** The event type that each word in the `event_type` column stands for; any other is `other`. */
   eventTypes?: Readonly<Record<string, string>>;
   /** A quote is an ordinary character, and a row may leave off its last, empty cells. */
   bareCells?: boolean;

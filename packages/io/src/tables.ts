@@ -1,4 +1,10 @@
-import { type CatalogItem, type Prerequisite, skillSeparator, type TextColumn } from "@lp/core";
+import {
+  type CatalogItem,
+  LogError,
+  type Prerequisite,
+  skillSeparator,
+  type TextColumn,
+} from "@lp/core";
 import { Database } from "./database.ts";
 import { familyOf, layOut } from "./layout.ts";
 import { noticeDropped } from "./log.ts";
@@ -9,7 +15,7 @@ import { catalogSchema, graphSchema, type Schema, stateSchema } from "./schemas.
 import { readSkills } from "./skills.ts";
 import { openSource } from "./source.ts";
 import { rowsWhere, Table } from "./table.ts";
-import { readIds, readText, textAt } from "./text.ts";
+import { readIds, readKinds, readText, textAt } from "./text.ts";
 import { counted, shown } from "./wording.ts";
 
 /** States to decide in, as a file gives them. */
@@ -27,6 +33,14 @@ export interface States {
 export function readStates(path: string, options: ReadOptions = {}): Promise<States> {
   return readTable(path, stateSchema, options, async (table) => {
     const [states, masks] = [familyOf(table.layout, "state"), familyOf(table.layout, "mask")];
+    // Answers are matched to states by their place, so no row before the last may go missing.
+    const gap = table.positions.findIndex((position, row) => position !== row + 1);
+    if (gap >= 0)
+      throw new LogError(
+        { file: path, row: gap + 1 },
+        "the row has no state",
+        "Fill it in, or remove it",
+      );
     const state = await readMatrix(table, states, requiredNumber);
     const rows = { rows: table.length, stateSize: states.length, state };
     if (masks.length === 0) return rows;
@@ -44,7 +58,7 @@ export function readCatalog(path: string, options: ReadOptions = {}): Promise<Ca
     const ids = await readIds(table, "content_id");
     await requireText(table, "content_id", ids);
     const skills = await readSkills(table);
-    const types = table.has("type") ? await readIds(table, "type") : undefined;
+    const types = table.has("type") ? await readKinds(table, "type") : undefined;
     const titles = table.has("title") ? await readText(table, "title") : undefined;
     const level = {
       ...anyNumber,

@@ -50,9 +50,13 @@ export function recode(column: TextColumn, texts: readonly string[]): TextColumn
   return { codes, values };
 }
 
-/** Trims text, and composes accents, so that what looks the same is the same. */
+/** Trims text, drops what cannot be seen and composes accents, so that what looks the same is the same. */
 export function tidy(text: string): string {
-  return text.trim().normalize();
+  return text
+    .replaceAll("\u00a0", " ")
+    .replace(/[\0\u200b]/g, "")
+    .trim()
+    .normalize();
 }
 
 /** Free text, such as a title, in which every word means what it says. */
@@ -61,7 +65,18 @@ export async function readText(table: Table, field: string): Promise<TextColumn>
   return recode(cells, cells.values.map(tidy));
 }
 
-/** Identifiers and categories. They stay text, so `007` and `7` are two of them. */
+/** Kinds of content or event. Spellings such as `quiz` and `QUIZ` become the first of them. */
+export async function readKinds(table: Table, field: string): Promise<TextColumn> {
+  const kinds = await readIds(table, field);
+  const keyOf = (kind: string): string => kind.normalize("NFKC").toLowerCase().replace(/\.$/, "");
+  const first = new Map(kinds.values.toReversed().map((kind) => [keyOf(kind), kind]));
+  return recode(
+    kinds,
+    kinds.values.map((kind) => first.get(keyOf(kind)) ?? kind),
+  );
+}
+
+/** Identifiers. They stay text, so `007` and `7` are two of them. */
 export async function readIds(table: Table, field: string): Promise<TextColumn> {
   const cells = await readCells(table, field);
   const texts = blankMissing(table, field, cells.values.map(tidy));

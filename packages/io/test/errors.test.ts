@@ -1,0 +1,95 @@
+import { readdirSync, readFileSync } from "node:fs";
+import { gzipSync } from "node:zlib";
+import { isLpError } from "@lp/core";
+import { expect, test, vi } from "vitest";
+import { readLog } from "../src/index.ts";
+import { save, saveAll, saveParquet } from "./files.ts";
+
+const header = "student_id,content_id,correct\n";
+const long =
+  header + Array.from({ length: 40_000 }, (_, row) => `u${row},q${row % 97},1\n`).join("");
+
+async function refusal(path, options) {
+  const error = await readLog(path, options).then(
+    () => "it was read",
+    (error) => error,
+  );
+  expect(isLpError(error), String(error)).toBe(true);
+  return error.message;
+}
+
+test.each([
+  ["an empty file", "", /log\.csv: the file is empty/],
+  ["only a header", header, /no rows/],
+  ["no JSON records", "[]", /no records/],
+  ["a missing column", "user_id,qid,correct\n1,2,1", /--map student_id=user_id,content_id=qid/],
+  ["no learner column", "action,reward\n1,1", /--map student_id=@row/],
+  ["two columns of one name", "student_id,content_id,correct,Correct\na,q,1,0", /2 columns have/],
+  ["a short row", `${header}a,q,1\nb,q`, /row 2: the row has fewer cells/],
+  ["a bare decimal comma", `${header}a,q,1\nb,q,0,5`, /row 2: the row has more cells/],
+  ["a much longer row", `${header}a,q,1\nb,q,0,,5`, /row 2: the row has more cells/],
+  ["an open quote", `${header}a,q,1\nb,"q,1\nc,"q",1\n`, /row 2: a quote is not closed/],
+  ["a line past the limit", `${header}a,${"q".repeat(2_100_000)},1\n`, /limit of 2,000,000/],
+  ["a header past the limit", "x".repeat(300_000), /limit of 250,000/],
+  ["gzip that was cut short", gzipSync(long).subarray(0, -2000), /log\.csv/],
+  ["gzip that was cut at its end", gzipSync(long).subarray(0, -9), /log\.csv/],
+  ["JSON that was cut short", '[{"student_id":"a","content_id":"q","correct":1},', /JSON/],
+  ["a workbook", "PK\x03\x04…", /Save the sheet as CSV/],
+  ["a code fence", `\`\`\`csv\n${header}`, /code fence/],
+  ["a gap among the states", "student_id,action,reward,state_1\na,0,1,2", /no state_0/],
+  ["a missing reward", "student_id,action,reward\na,0,", /row 1, column "reward"/],
+  ["a missing action", "student_id,action,reward\na,,1", /row 1, column "action"/],
+  ["an action with no target", "student_id,action,reward,target_0\na,1,1,1", /from 0 to 0/],
+  [
+    "targets that are scores",
+    "student_id,action,reward,target_0,target_1\na,1,1,1,1",
+    /add up to 2/,
+  ],
+])("%s", async (_, content, message) => {
+  expect(await refusal(save(content))).toMatch(message);
+});
+
+test.each([-0.69, 0, 2, "NaN"])("a propensity of %s names its rows and column", async (value) => {
+  const path = save(`student_id,action,reward,p\na,0,1,0.5\nb,0,1,${value}\nc,0,1,${value}`);
+  expect(await refusal(path, { map: { propensity: "p" } })).toMatch(
+    `${path}, row 2, column "p": expected a number in (0, 1], got "${value}" (also in row 3). Log`,
+  );
+});
+
+test("among many files, an error names the file and its own row", async () => {
+  const folder = saveAll({ "a.csv": `${header}a,q,1\na,q,1`, "b.csv": `${header}b,q,1\nb,q,7` });
+  expect(await refusal(folder)).toMatch(/b\.csv, row 2, column "correct"/);
+  const mixed = saveAll({ "a.csv": `${header}a,q,1`, "catalog.csv": "content_id,skills\nq,s" });
+  expect(await refusal(mixed)).toMatch(/catalog\.csv, column "student_id": other files have/);
+});
+
+test("rows keep their order and numbers in a file of many blocks", async () => {
+  const rows = 130_000;
+  const path = await saveParquet(`select 'u' || i as student_id, i % 7 as content_id,
+    if(i = 125000, 3, 1) as correct from range(${rows}) as numbers(i)`);
+  expect(await refusal(path)).toMatch("row 125001");
+  const { columns } = await readLog(path, { missing: ["3"] });
+  expect(
+    columns.learner.codes.every((code, row) => columns.learner.values[code] === `u${row}`),
+  ).toBe(true);
+  expect(await refusal(save(readFileSync(path).subarray(0, 5000)))).toMatch("written to its end");
+});
+
+test.each([
+  [{ map: { studentid: "x" } }, "Did you mean student_id?"],
+  [{ map: { skills: "tags" } }, 'Choose from "student_id"'],
+  [{ preset: "moodle" }, "Choose from assistments"],
+  [{ timeZone: "Mars/Olympus" }, "Unknown time zone"],
+])("the option %j", async (options, message) => {
+  expect(await refusal(save(`${header}a,q,1`), options)).toMatch(message);
+});
+
+test("a reading that is stopped leaves no copy of the log behind", async () => {
+  const temporary = saveAll({ marker: "" });
+  vi.stubEnv("TMPDIR", temporary);
+  const stop = new AbortController();
+  const options = { encoding: "latin1", signal: stop.signal, onNotice: () => stop.abort("enough") };
+  await expect(readLog(save(`Title\n${long}`), options)).rejects.toBe("enough");
+  vi.unstubAllEnvs();
+  expect(readdirSync(temporary)).toEqual(["marker"]);
+});

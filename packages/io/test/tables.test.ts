@@ -1,0 +1,122 @@
+import { expect, test } from "vitest";
+import {
+  readCatalog,
+  readLog,
+  readPrerequisites,
+  readStates,
+  withDecisionFiles,
+} from "../src/index.ts";
+import { plain, read, save, saveAll } from "./files.ts";
+
+test("a decision log keeps full precision, and orders its families by number", async () => {
+  const path =
+    save(`student_id,action,reward,step,terminal,state_1,state_0,target_0,target_1,q_1,q_0
+a,1.0,-2,0,FALSE,1000.000001,3,0.25,0.75,6,5`);
+  expect(await read(path)).toEqual({
+    learner: ["a"],
+    action: ["1"],
+    reward: [-2],
+    step: [0],
+    terminal: [0],
+    stateSize: 2,
+    state: [3, 1000.000001],
+    targetProbs: [0.25, 0.75],
+    q: [5, 6],
+  });
+});
+
+test("a bandit log with no learner, and a probability for every action, can be mapped", async () => {
+  const path = save("arm,click,f10,f9,p_a,p_b\n1,0,4,5,0.2,0.8\n0,1,6,7,0.3,0.7");
+  const map = {
+    student_id: "@row",
+    action: "arm",
+    reward: "click",
+    "state_*": "f*",
+    "propensity_*": "p_*",
+  };
+  expect(await read(path, { map })).toMatchObject({
+    learner: ["1", "2"],
+    state: [5, 4, 7, 6],
+    propensity: [0.8, 0.3],
+  });
+});
+
+test("a file with the columns of both kinds is read as the kind that is asked for", async () => {
+  const path = save("student_id,content_id,correct,action,reward\na,q,1,hint,2");
+  expect((await readLog(path)).kind).toBe("events");
+  expect((await readLog(path, { kind: "decisions" })).kind).toBe("decisions");
+});
+
+test("states, with and without masks", async () => {
+  expect(await readStates(save("state_0\n0.5\n2\n"))).toEqual({
+    rows: 2,
+    stateSize: 1,
+    state: Float64Array.of(0.5, 2),
+  });
+  expect(await readStates(save("State 0;mask_0;mask_1\n0,5;1;0"))).toMatchObject({
+    state: Float64Array.of(0.5),
+    mask: Uint8Array.of(1, 0),
+    actionCount: 2,
+  });
+  await expect(readStates(save("state_0,state_1\n1,\n"))).rejects.toThrow(
+    'row 1, column "state_1"',
+  );
+});
+
+test.each(["state_0,state_1\n1,1\n,\n2,2\n", "id,state_0\na,1\nb,\nc,2\n"])(
+  "an empty state in %j would shift the answers for later rows",
+  async (text) => {
+    await expect(readStates(save(text))).rejects.toThrow("row 2");
+  },
+);
+
+test("a catalog gathers an item's skills, and refuses to choose between two difficulties", async () => {
+  const text =
+    "\uFEFFContent ID;Skills;Difficulty;Title\r\n007;add;1,5;NA\r\n007;sub;;\r\nq;;hard;\r\n";
+  expect(await readCatalog(save(text))).toEqual([
+    { id: "007", skills: ["add", "sub"], difficulty: 1.5, title: "NA" },
+    { id: "q", skills: [], difficulty: 3 },
+  ]);
+  await expect(readCatalog(save(`${text}007;add;2;\r\n`))).rejects.toThrow(
+    'row 4, column "Difficulty"',
+  );
+});
+
+test("a graph's cell may list several skills, or none", async () => {
+  expect(await readPrerequisites(save("skill,prerequisite\nadd,\nmul,add;count"))).toEqual([
+    { prerequisite: "add", skill: "mul" },
+    { prerequisite: "count", skill: "mul" },
+  ]);
+});
+
+const rowsOf = (from, to) =>
+  `student_id,action,reward\n${Array.from({ length: to - from }, (_, index) => `${index % 40}${from ? ".0" : ""},0,${from + index}`).join("\n")}`;
+
+function readInBatches(path) {
+  return withDecisionFiles(path, {}, async (files) => {
+    const batches = [];
+    for await (const batch of files.batches({ cells: 300 }))
+      batches.push({ ...plain(batch), rows: [...batch.sourceRow] });
+    return batches;
+  });
+}
+
+test("batches hold every row once, and each learner whole", async () => {
+  const batches = await readInBatches(
+    saveAll({ "a.csv": rowsOf(0, 120), "b.csv": `\n${rowsOf(120, 240)}` }),
+  );
+  expect(batches.length).toBeGreaterThan(2);
+  expect(batches.flatMap(({ learner }) => [...new Set(learner)])).toHaveLength(40);
+  expect(batches.flatMap(({ reward }) => reward).sort((a, b) => a - b)).toEqual([
+    ...Array(240).keys(),
+  ]);
+  for (const { rows, reward } of batches) expect(rows).toEqual(reward.map((value) => value + 1));
+});
+
+test("an error in a batch names the row of the file", async () => {
+  const folder = saveAll({
+    "a.csv": rowsOf(0, 120),
+    "b.csv": rowsOf(120, 240).replace(",200", ",x"),
+  });
+  await expect(readInBatches(folder)).rejects.toThrow('b.csv, row 81, column "reward"');
+});

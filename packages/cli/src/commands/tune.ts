@@ -1,0 +1,106 @@
+import { appendFile, mkdir, readFile, truncate, writeFile } from "node:fs/promises";
+import { join } from "node:path";
+import { createInterface } from "node:readline";
+import { type JobOptions, LogError, OptionError } from "@lp/core";
+import type { TuningTrial } from "@lp/pipeline";
+import { Command, Option } from "commander";
+import { prepareTraining, type TrainingFlags, withTrainingOptions } from "../offline-options.ts";
+import { parseCount } from "../options.ts";
+import { print, withProgress } from "../terminal.ts";
+import { describeEstimate } from "../verdict.ts";
+
+type Flags = TrainingFlags & { out?: string; trials: number; trial?: boolean };
+
+interface Search {
+  best: TuningTrial;
+  trials: TuningTrial[];
+  configFile: string;
+}
+
+export function tuneCommand(): Command {
+  const command = new Command("tune")
+    .description("search for training settings on the validation learners; run it again to resume")
+    .option("--out <dir>", "the folder for trials.jsonl, and for the best settings as tuned.json")
+    .option("--trials <n>", "how many settings to try in all", parseCount, 12)
+    .addOption(
+      new Option(
+        "--trial",
+        "run the trial numbered on each line of standard input, and print a line for it",
+      ).conflicts(["out", "trials"]),
+    );
+  return withTrainingOptions(command).action(async (path: string, flags: Flags) => {
+    if (flags.trial) return withProgress((job) => runPiped(path, flags, job));
+    const { out } = flags;
+    if (out === undefined || flags.trials < 1)
+      throw new OptionError("Give --out, and at least 1 for --trials.");
+    print(await withProgress((job) => search(path, out, flags, job)), flags.json, describe);
+  });
+}
+
+async function search(path: string, out: string, flags: Flags, job: JobOptions): Promise<Search> {
+  const { source, config, options } = await prepareTraining(path, flags, job);
+  const { bestTrial, tuneOffline } = await import("@lp/pipeline");
+  await mkdir(out, { recursive: true });
+  const record = join(out, "trials.jsonl");
+  const trials = await tuneOffline(source, Array(flags.trials).keys(), {
+    ...options,
+    finished: await readFinished(record),
+    async onTrial(trial) {
+      await appendFile(record, `${JSON.stringify(trial)}\n`, { flush: true });
+      job.onNotice?.(`Trial ${trial.trial}: ${describeEstimate(trial.improvement)}`);
+    },
+  });
+  const best = bestTrial(trials);
+  const configFile = join(out, "tuned.json");
+  await writeFile(configFile, `${JSON.stringify({ ...config, cql: best.cql }, null, 2)}\n`);
+  return { best, trials, configFile };
+}
+
+/** Reads the record, creating it if need be, and drops a last line that a crash cut short. */
+async function readFinished(file: string): Promise<TuningTrial[]> {
+  const text = await readFile(file, { encoding: "utf8", flag: "a+" });
+  const lines = text.split("\n").slice(0, -1);
+  const trials = lines.flatMap((line, index): TuningTrial[] => {
+    try {
+      return line.trim() === "" ? [] : [{ ...JSON.parse(line) }];
+    } catch {
+      throw new LogError(
+        { file, row: index + 1 },
+        "the line is not whole JSON",
+        "Remove it, and that trial will run again",
+      );
+    }
+  });
+  await truncate(file, Buffer.byteLength(text.slice(0, text.lastIndexOf("\n") + 1)));
+  return trials;
+}
+
+async function runPiped(path: string, flags: Flags, job: JobOptions): Promise<void> {
+  const trials: number[] = [];
+  for await (const line of createInterface({ input: process.stdin })) {
+    if (/^\s*\d+\s*$/.test(line)) trials.push(Number(line));
+    else if (line.trim() !== "")
+      throw new OptionError(
+        `Expected a trial's number on each line; got ${JSON.stringify(line.slice(0, 40))}.`,
+      );
+  }
+  if (trials.length === 0) return;
+  const { source, options } = await prepareTraining(path, flags, job);
+  const { tuneOffline } = await import("@lp/pipeline");
+  await tuneOffline(source, trials, {
+    ...options,
+    onTrial: (trial) => console.log(JSON.stringify(trial)),
+  });
+}
+
+function describe({ best, trials, configFile }: Search): string {
+  const row = (trial: TuningTrial): string =>
+    `${trial === best ? "*" : " "} ${String(trial.trial).padStart(3)}  ${describeEstimate(trial.improvement).padEnd(36)}` +
+    (trial.adequate ? `largest ratio ${trial.maxRatio.toPrecision(3)}` : "too little evidence");
+  return [
+    "Improvement on the validation learners. The best is flattered by having been chosen.",
+    ...trials.map(row),
+    "",
+    `For a verdict, run lp train with --config ${configFile}`,
+  ].join("\n");
+}

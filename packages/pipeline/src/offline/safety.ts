@@ -1,0 +1,67 @@
+import type { Assessment, Decisions } from "@lp/cql";
+import type { PolicyFacts, Safety } from "@lp/report";
+
+// The offline paper's Table 7.
+const lowSupport = 0.12;
+const highUncertainty = 0.42;
+const plottedStates = 400;
+
+/** Table 7's figures, weighting each action by the probability that the policy gives it. */
+export function safetyOf(
+  { rows, behavior, uncertainty }: Assessment,
+  { probabilities, pruned, fallback }: Decisions,
+): Safety {
+  const expected = (value: (cell: number) => number): number =>
+    probabilities.reduce((sum, probability, cell) => sum + probability * value(cell), 0) / rows;
+  const rate = (flags: Uint8Array): number => flags.reduce((sum, flag) => sum + flag, 0) / rows;
+  return {
+    meanSupport: expected((cell) => behavior[cell]),
+    lowSupportRate: expected((cell) => Number(behavior[cell] < lowSupport)),
+    highUncertaintyRate: expected((cell) => Number(uncertainty[cell] > highUncertainty)),
+    prunedRate: rate(pruned),
+    fallbackRate: rate(fallback),
+  };
+}
+
+/** Figure 7's points: the highest-valued action of evenly spaced states. */
+export function favouritesOf(
+  assessment: Assessment,
+  { pruned }: Decisions,
+): PolicyFacts["favourites"] {
+  const { rows, behavior, uncertainty } = assessment;
+  const count = Math.min(rows, plottedStates);
+  return Array.from({ length: count }, (_, index) => {
+    const row = Math.floor((index * rows) / count);
+    const cell = bestCell(assessment, assessment.value, row);
+    return { support: behavior[cell], uncertainty: uncertainty[cell], pruned: pruned[row] === 1 };
+  });
+}
+
+/** Where in `scores`, `[rows, actions]`, a row's highest open action is. */
+export function bestCell(
+  { rows, behavior }: Assessment,
+  scores: ArrayLike<number>,
+  row: number,
+): number {
+  const actionCount = behavior.length / rows;
+  let best = row * actionCount;
+  for (let cell = best + 1; cell < (row + 1) * actionCount; cell++) {
+    if (behavior[cell] > 0 && (behavior[best] === 0 || scores[cell] > scores[best])) best = cell;
+  }
+  return best;
+}
+
+/** Each action's mean probability before and after. */
+export function actionShares(
+  actions: readonly string[],
+  logging: Float32Array,
+  learned: Float32Array,
+): PolicyFacts["actions"] {
+  const shares = actions.map((name) => ({ name, logging: 0, learned: 0 }));
+  const rows = logging.length / actions.length;
+  for (let cell = 0; cell < logging.length; cell++) {
+    shares[cell % actions.length].logging += logging[cell] / rows;
+    shares[cell % actions.length].learned += learned[cell] / rows;
+  }
+  return shares;
+}

@@ -1,0 +1,81 @@
+import type { JobOptions, Policy, StateBatch } from "@lp/core";
+import {
+  type Assessment,
+  type CqlPolicy,
+  type Decisions,
+  type Improvement,
+  sharpnessFor,
+} from "@lp/cql";
+import type { Evaluation } from "@lp/ope";
+import type { Groups } from "./groups.ts";
+import type { Judge } from "./judge.ts";
+import { decideFor } from "./model.ts";
+
+/** A policy that can show its evidence. */
+export interface Candidate extends Policy {
+  decide(batch: StateBatch): Promise<Assessment & Decisions>;
+}
+
+/** Makes the policies that one ensemble gives rise to, running it only once on each set of states. */
+export function candidatesFrom(
+  cql: CqlPolicy,
+): (improvement: Improvement, groups?: Groups) => Candidate {
+  const assessed = new WeakMap<Float32Array, Assessment>();
+  return (improvement, groups) => {
+    async function decide(batch: StateBatch): Promise<Assessment & Decisions> {
+      const assessment = assessed.get(batch.state) ?? (await cql.assess(batch));
+      assessed.set(batch.state, assessment);
+      return { ...assessment, ...decideFor(batch.state, assessment, improvement, groups) };
+    }
+    return { decide, probabilities: async (batch) => (await decide(batch)).probabilities };
+  };
+}
+
+export interface Trial {
+  boldness: number;
+  improvement: Improvement;
+  /** On the validation learners. */
+  evaluation: Evaluation;
+}
+
+export const defaultBoldness = [0.1, 0.2, 0.35, 0.5, 0.7, 0.85, 1];
+
+/** Evaluates each amount of boldness, gentlest first. `sample` sets the scale of the amounts. */
+export async function tryBoldness(
+  {
+    policyWith,
+    rules,
+    sample,
+    judge,
+  }: {
+    policyWith: (improvement: Improvement) => Policy;
+    rules: Improvement;
+    sample: Assessment;
+    judge: Judge;
+  },
+  amounts: readonly number[],
+  { onProgress, signal }: JobOptions,
+): Promise<Trial[]> {
+  const trials: Trial[] = [];
+  for (const boldness of amounts.toSorted((a, b) => a - b)) {
+    signal?.throwIfAborted();
+    onProgress?.({ stage: "Choosing how bold to be", done: trials.length, total: amounts.length });
+    const improvement = { ...rules, sharpness: sharpnessFor(sample, boldness, rules) };
+    trials.push({ boldness, improvement, evaluation: await judge(policyWith(improvement)) });
+    await new Promise((resume) => setTimeout(resume));
+  }
+  return trials;
+}
+
+/**
+ * The trial whose improvement has the highest lower bound, among those with adequate evidence. Where
+ * no bound is above zero, that would always be the gentlest, so the one likeliest to be a gain is
+ * taken instead. Where none looks like a gain, the gentlest does least harm.
+ */
+export function chooseTrial(trials: readonly Trial[]): Trial {
+  const best = (score: (evaluation: Evaluation) => number | null): Trial | undefined =>
+    trials
+      .filter(({ evaluation }) => evaluation.adequate && (score(evaluation) ?? 0) > 0)
+      .sort((a, b) => (score(b.evaluation) ?? 0) - (score(a.evaluation) ?? 0))[0];
+  return best(({ improvement }) => improvement.lower) ?? best(({ zScore }) => zScore) ?? trials[0];
+}

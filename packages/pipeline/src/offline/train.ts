@@ -1,0 +1,109 @@
+import { type Policy, Random, statesOf } from "@lp/core";
+import { sampleEpisodes } from "@lp/cql";
+import type { LogFacts, OfflineReport, PolicyFacts } from "@lp/report";
+import { accountOf } from "./account.ts";
+import { compareRivals } from "./compare.ts";
+import { countLearners, type Dataset, type LogSource, type OfflineOptions } from "./dataset.ts";
+import { featuresOf } from "./features.ts";
+import { fingerprint } from "./fingerprint.ts";
+import { describeGroups } from "./groups.ts";
+import type { OfflineModel } from "./model.ts";
+import { actionShares, favouritesOf, safetyOf } from "./safety.ts";
+import { type Learned, Study } from "./study.ts";
+
+export interface OfflineTraining {
+  model: OfflineModel;
+  /** The verdict, and all that stands behind it. */
+  report: OfflineReport;
+}
+
+export interface TrainingOptions extends OfflineOptions {
+  /** With `compare`, is handed each policy while it can still be run, as in a simulator. */
+  onCompared?: (name: string, policy: Policy, model: OfflineModel) => Promise<void>;
+}
+
+const describedSteps = 50_000;
+
+/**
+ * Learns a policy from a log, and judges it against the policy that wrote the log. The training
+ * learners fit every model, the validation learners make every choice, and the test learners are
+ * read once, for the verdict. Choose a backend first.
+ */
+export function trainOffline(
+  source: LogSource,
+  { onCompared, ...options }: TrainingOptions = {},
+): Promise<OfflineTraining> {
+  const notices: string[] = [];
+  const onNotice = (message: string): void => {
+    notices.push(message);
+    options.onNotice?.(message);
+  };
+  return Study.run(source, { ...options, onNotice }, async (study) => {
+    const { data, config } = study;
+    const learned = await study.settle(await study.train());
+    options.onProgress?.({ stage: "Judging on the test learners", done: 0, total: 1 });
+    const judge = await study.finalJudge();
+    const evaluation = await judge(learned.policy);
+    const { verdict, improvement, reasons } = evaluation;
+    const model: OfflineModel = {
+      kind: "offline",
+      actions: data.train.actions,
+      encoding: data.encoding,
+      cql: learned.cql,
+      groups: learned.groups,
+      config,
+      fingerprint: fingerprint(data.train, data.validation),
+      evidence: { verdict, improvement, reasons },
+    };
+    const report: OfflineReport = {
+      ...evaluation,
+      log: describeLog(data),
+      policy: await describePolicy(study, learned),
+      selection: learned.trials.map(({ boldness, evaluation: { improvement, adequate } }) => ({
+        boldness,
+        improvement,
+        adequate,
+      })),
+      training: learned.history,
+      groups: describeGroups(learned.groups, evaluation),
+      comparisons: config.compare
+        ? await compareRivals(study, learned, judge, async (name, policy) =>
+            onCompared?.(name, policy, model),
+          )
+        : [],
+      notices,
+    };
+    return { model, report };
+  });
+}
+
+function describeLog({ file, train, validation, test }: Dataset): LogFacts {
+  const distinct = [...new Set([train, validation, test])];
+  return {
+    file,
+    learners: {
+      train: countLearners(train),
+      validation: countLearners(validation),
+      test: countLearners(test),
+    },
+    episodes: distinct.reduce((sum, part) => sum + part.terminal.length, 0),
+    decisions: distinct.reduce((sum, part) => sum + part.action.length, 0),
+    propensities: train.propensity ? "logged" : "estimated",
+  };
+}
+
+async function describePolicy(
+  { data, config }: Study,
+  { policy, chosen, cql }: Learned,
+): Promise<PolicyFacts> {
+  const log = sampleEpisodes(data.test, describedSteps, Random.fromSeed(config.seed, "account"));
+  const decided = await policy.decide(statesOf(log));
+  return {
+    boldness: chosen.boldness,
+    actions: actionShares(log.actions, decided.behavior, decided.probabilities),
+    account: accountOf(log, featuresOf(data.encoding), decided.behavior, decided.probabilities),
+    safety: safetyOf(decided, decided),
+    favourites: favouritesOf(decided, decided),
+    uncertaintyThreshold: cql.improvement.uncertaintyThreshold,
+  };
+}

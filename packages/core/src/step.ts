@@ -4,6 +4,11 @@ export interface StepOutcome {
   outcome?: number;
   /** The outcome that the learner's earlier ability and the item's difficulty predicted. */
   expected: number;
+  /**
+   * The rise in ability, in logits, that this answer puts to the test: what the events since the
+   * skill's last unaided answer usually teach. `expected` already counts on it.
+   */
+  taught?: number;
   /** The learner had help: a scaffold, a hint, or the same item a moment before. */
   aided?: boolean;
   /** Time on task, as a multiple of what is usual for this type of event. */

@@ -1,12 +1,20 @@
 import type { StepOutcome } from "@lp/core";
 import { composeReward, type Reward, type RewardTerm } from "./compose.ts";
 
+/** Elo's K: the logits by which one unit of outcome above the prediction moves ability. */
+const eloStep = 0.5;
+
 /**
- * The outcome minus what was expected of it, so that a right answer to an easy item earns almost
- * nothing. Only an observed, unaided answer shows ability, so any other step earns 0.
+ * outcome − (expected − taught / K): the step of an Elo estimate, over K, so that gains add up to
+ * the change in skill and a right answer to an easy item earns almost nothing. Only an observed,
+ * unaided answer shows ability, so any other step earns 0.
+ *
+ * An estimate that ignores `taught` reaches the same sum, but only over the next dozen answers on
+ * the skill. A policy trained on that never leaves a skill, and teaches less than the one it replaces.
  */
-export function correctnessGain({ outcome, expected, aided }: StepOutcome): number {
-  return outcome === undefined || aided ? 0 : outcome - expected;
+export function correctnessGain({ outcome, expected, taught = 0, aided }: StepOutcome): number {
+  if (outcome === undefined || aided) return 0;
+  return outcome - Math.max(0, expected - taught / eloStep);
 }
 
 /**

@@ -1,5 +1,7 @@
+import { freshLearning, freshness, type LearningCurve } from "./learning.ts";
+
 /** How answers depend on ability, and how ability moves. All are in logits unless said. */
-export interface AbilityParameters {
+export interface AbilityParameters extends LearningCurve {
   /** Of the general aptitude, between learners. */
   aptitudeVariance: number;
   /** Of one skill's starting ability, around the learner's aptitude. */
@@ -10,13 +12,9 @@ export interface AbilityParameters {
   guess: number;
   /** The chance of a wrong answer despite full ability. */
   slip: number;
-  /** The usual learning from a first attempt at a skill. */
-  practiceRate: number;
-  /** The same for a scaffold. */
-  scaffoldRate: number;
   /** How fast an unpractised skill returns to the learner's aptitude, per day. */
   forgetting: number;
-  /** How much easier an item is for having been seen before. */
+  /** How much easier an item is for each doubling of the times that it has been seen. */
   seenBonus: number;
   /** How much easier again if that was in this session. */
   sessionBonus: number;
@@ -33,10 +31,11 @@ export interface SkillBelief {
   offset: number;
   loading: number;
   variance: number;
-  /** The part of the estimate that is learning as usual, which no answer has shown yet. */
-  unconfirmed: number;
-  /** Events on this skill so far. */
+  /** Learning in this session that is to be credited at the skill's next unaided answer. */
+  untested: number;
+  /** Events on this skill so far, and those of them in this session. */
   practice: number;
+  sessionPractice: number;
   /** The learner's clock, in hours, when the belief was last brought up to date. */
   clock: number;
 }
@@ -44,22 +43,23 @@ export interface SkillBelief {
 /** One event, as the estimate of ability needs it. */
 export interface Evidence {
   difficulty: number;
-  /** 0 for an item that is new to the learner, 1 if seen before, 2 if seen in this session. */
-  familiarity: number;
+  /** log₂(1 + the times that the learner has seen the item). */
+  exposure: number;
+  seenInSession: boolean;
   /** `NaN` unless the answer was observed and unaided. */
   outcome: number;
-  scaffold: boolean;
+  /** As in `kinds`, except that any aided answer counts as hinted. */
+  kind: number;
   clock: number;
 }
 
 /** What was predicted for an event before its outcome was read. */
 export interface Forecast {
-  /** The best prediction of the outcome, which counts on learning as usual. */
-  success: number;
-  /** Its derivative with respect to ability. */
-  slope: number;
-  /** The prediction from confirmed ability alone: what an answer must beat to earn gain. */
   expected: number;
+  /** The derivative of `expected` with respect to ability. */
+  slope: number;
+  /** The learning credited to this event; 0 unless it is an observed, unaided answer. */
+  taught: number;
 }
 
 /** The share of what is known about a skill that still holds at `clock`. */
@@ -77,6 +77,7 @@ export function abilityOf(aptitude: Aptitude, belief: SkillBelief, kept = 1): nu
  * θ ← θ + K (outcome − prediction), with K set by what is still unknown, as in a Kalman filter:
  * a fixed K lags behind a new learner, and a policy could farm that lag. The prediction is
  * guess + (1 − guess − slip) σ(θ − difficulty), where θ is the mean over the item's `skills`.
+ * Last, θ rises by what such an event usually teaches.
  */
 export function absorb(
   model: AbilityParameters,
@@ -89,41 +90,36 @@ export function absorb(
   let ability = 0;
   let loading = 0;
   let ownVariance = 0;
-  let unconfirmed = 0;
   for (const belief of skills) {
     if (belief.clock !== evidence.clock) age(model, belief, evidence.clock);
     ability += share * abilityOf(aptitude, belief);
     loading += share * belief.loading;
     ownVariance += share * share * belief.variance;
-    unconfirmed += share * belief.unconfirmed;
   }
-  if (evidence.familiarity > 0) ability += model.seenBonus;
-  if (evidence.familiarity > 1) ability += model.sessionBonus;
+  const { difficulty, exposure, outcome } = evidence;
+  const recalled = model.seenBonus * exposure + (evidence.seenInSession ? model.sessionBonus : 0);
 
   // MacKay's approximation to the mean of a logistic function of a Gaussian.
   const sharedVariance = loading * loading * aptitude.variance;
   const flattening = 1 / Math.sqrt(1 + (Math.PI / 8) * (sharedVariance + ownVariance));
-  const logit = Math.max(-12, Math.min(12, flattening * (ability - evidence.difficulty)));
+  const logit = Math.max(-12, Math.min(12, flattening * (ability + recalled - difficulty)));
   const range = 1 - model.guess - model.slip;
   const known = 1 / (1 + Math.exp(-logit));
-  const success = model.guess + range * known;
+  const expected = model.guess + range * known;
   const slope = range * known * (1 - known) * flattening;
-  forecast.success = success;
+  forecast.expected = expected;
   forecast.slope = slope;
-  forecast.expected =
-    unconfirmed === 0
-      ? success
-      : model.guess + range / (1 + Math.exp(flattening * unconfirmed - logit));
+  forecast.taught = 0;
 
-  if (!Number.isNaN(evidence.outcome)) {
-    const surprise = evidence.outcome - success;
-    const noise = success * (1 - success);
+  const tested = !Number.isNaN(outcome);
+  if (tested) {
+    const surprise = outcome - expected;
+    const noise = expected * (1 - expected);
     const stepPerVariance = (share * slope) / (noise - slope * slope * sharedVariance);
     for (const belief of skills) {
       const step = stepPerVariance * belief.variance;
       belief.offset += step * (surprise + slope * loading * aptitude.mean);
       belief.loading -= step * slope * loading;
-      belief.unconfirmed -= step * slope * unconfirmed;
       belief.variance -= step * slope * share * belief.variance;
     }
     const covariance = slope * loading * aptitude.variance;
@@ -131,18 +127,24 @@ export function absorb(
     aptitude.variance -= (covariance / noise) * covariance;
   }
 
-  const rate = evidence.scaffold ? model.scaffoldRate : model.practiceRate;
+  const fresh = share * freshLearning(model, evidence.kind, ability, difficulty, exposure);
   for (const belief of skills) {
-    const learning = rate / (1 + belief.practice / halvingPractice);
+    const learning = fresh * freshness(model, belief.sessionPractice++, belief.practice++);
     belief.offset += learning;
-    belief.unconfirmed += learning;
     belief.variance += model.volatility;
-    belief.practice++;
+    if (tested) {
+      forecast.taught += belief.untested + creditAtOnce * learning;
+      belief.untested = (1 - creditAtOnce) * learning;
+    } else belief.untested += learning;
   }
 }
 
-/** The usual learning from an event has halved after this many on the same skill. */
-const halvingPractice = 10;
+/**
+ * The share of an attempt's own learning that is credited before the next answer can dispute it.
+ * With all of it, a policy hops between skills so that nothing is ever tested; with none, it
+ * lingers on one, since moving on would forfeit the credit.
+ */
+const creditAtOnce = 0.5;
 
 /** Carries a belief into a later session. */
 function age(model: AbilityParameters, belief: SkillBelief, clock: number): void {
@@ -151,6 +153,7 @@ function age(model: AbilityParameters, belief: SkillBelief, clock: number): void
   belief.loading = 1 - kept * (1 - belief.loading);
   belief.variance = kept * kept * belief.variance + (1 - kept * kept) * model.skillVariance;
   // What earlier sessions taught is prior ability now: testing it again is no gain.
-  belief.unconfirmed = 0;
+  belief.untested = 0;
+  belief.sessionPractice = 0;
   belief.clock = clock;
 }

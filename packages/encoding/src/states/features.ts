@@ -15,7 +15,7 @@ export interface StateFeature {
 const table = [
   ["sessionStart", "flag", "the session is just starting"],
   ["sessionEvents", "count", "the number of events in this session"],
-  ["sessionMinutes", "count", "the number of minutes in this session"],
+  ["recentLearning", "number", "the recent rate of learning"],
   ["hoursAway", "count", "the number of hours away before this session"],
   ["earlierSessions", "count", "the number of earlier sessions"],
   ["priorMastery", "number", "mastery at the start of the session"],
@@ -26,7 +26,7 @@ const table = [
   ["skillUncertainty", "number", "uncertainty about the current skill"],
   ["untestedLearning", "number", "learning not yet tested on the current skill"],
   ["skillEvents", "count", "the number of events on the current skill"],
-  ["skillRun", "count", "the number of events in a row on the current skill"],
+  ["skillSessionEvents", "count", "the number of this session's events on the current skill"],
   ["lastDifficulty", "number", "the last item's difficulty"],
   ["lastMargin", "number", "ability above the last item's difficulty"],
   ["skillMargin", "number", "ability above the current skill's usual difficulty"],
@@ -40,7 +40,7 @@ const table = [
   ["recentEase", "number", "the predicted accuracy on recent items"],
   ["lastHinted", "flag", "the last item came with a hint"],
   ["lastShown", "flag", "the last item was a worked example or instruction"],
-  ["lastRepeated", "flag", "the last item was a repeat"],
+  ["lastExposure", "count", "the number of times that the last item had been seen before"],
   ["recentScaffolds", "number", "the recent share of scaffolds"],
   ["recentHints", "number", "the recent number of hints asked for on an item"],
   ["lastLatency", "number", "slowness on the last item"],
@@ -85,25 +85,28 @@ export function writeFeatures(
   let variance = current.length === 0 ? encoding.ability.skillVariance : 0;
   let untested = 0;
   let practice = 0;
+  let sessionPractice = 0;
   let clocks = 0;
   for (const record of current) {
     ability += share * abilityOf(aptitude, record, retention(encoding.ability, record, clock));
     storedAbility += abilityOf(aptitude, record);
     variance += share * (record.variance + record.loading * record.loading * aptitude.variance);
-    if (record.clock === clock) untested += share * record.unconfirmed;
+    if (record.clock === clock) {
+      untested += record.untested;
+      sessionPractice += share * record.sessionPractice;
+    }
     practice += share * record.practice;
     clocks += record.clock;
   }
   const met = memory.skills.size;
   const earlier = met - current.length;
   const events = memory.events - memory.sessionStart;
-  const minutes = (memory.lastTime - memory.sessionTime) / 60_000;
   const difficulty = lastItem?.difficulty ?? encoding.difficulty.mean;
   const usualLength = 1 / Math.max(1 - encoding.continuation, 0.02);
 
   out[0] = events === 0 ? 1 : 0;
   out[1] = logCount(events);
-  out[2] = encoding.sessionGapMinutes !== null && minutes > 0 ? logCount(minutes) : 0;
+  out[2] = memory.recentTaught;
   out[3] = logCount(memory.hoursAway);
   out[4] = logCount(memory.sessions - 1);
   out[5] = memory.priorMastery;
@@ -115,7 +118,7 @@ export function writeFeatures(
   out[10] = Math.sqrt(variance);
   out[11] = untested;
   out[12] = logCount(practice);
-  out[13] = logCount(memory.skillRun);
+  out[13] = logCount(sessionPractice);
   out[14] = difficulty;
   out[15] = ability - difficulty;
   out[16] = ability - encoding.difficulty.mean - (lastItem?.topic.difficulty ?? 0);
@@ -129,7 +132,7 @@ export function writeFeatures(
   out[24] = memory.recentEase;
   out[25] = lastKind === kinds.hinted ? 1 : 0;
   out[26] = lastKind === kinds.example || lastKind === kinds.instruction ? 1 : 0;
-  out[27] = memory.lastRepeated ? 1 : 0;
+  out[27] = logCount(memory.lastExposure);
   out[28] = memory.recentScaffolds;
   out[29] = memory.recentHints;
   out[30] = memory.lastLatency;

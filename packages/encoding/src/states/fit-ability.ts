@@ -1,4 +1,4 @@
-import { Matrix, solve } from "ml-matrix";
+import { inverse, Matrix, solve } from "ml-matrix";
 import type { AbilityParameters } from "./ability.ts";
 import type { Difficulties } from "./fit-difficulty.ts";
 import type { Replay } from "./replay.ts";
@@ -10,54 +10,87 @@ export const defaultAbility: AbilityParameters = {
   volatility: 0.03,
   guess: 0.1,
   slip: 0.02,
-  practiceRate: 0.05,
-  scaffoldRate: 0.05,
   forgetting: 0.01,
   seenBonus: 0,
   sessionBonus: 0,
+  attemptRate: 0,
+  hintedRate: 0,
+  exampleRate: 0,
+  instructionRate: 0,
+  bestMargin: 0.5,
+  bestAidedMargin: 0,
+  narrowness: 0.1,
+  staleness: 0,
+  massing: 0,
+  saturation: 0,
+  readiness: 0,
 };
 
-/** What is fitted, each with its prior's standard deviation and its bounds. */
-const fitted: [name: keyof AbilityParameters, deviation: number, least: number, most: number][] = [
-  ["aptitudeVariance", 0.5, 0.05, 6],
-  ["skillVariance", 0.3, 0.05, 4],
+/** A parameter to fit, with its prior's standard deviation and its bounds. */
+type Free = [name: keyof AbilityParameters, deviation: number, least: number, most: number];
+
+const answering: Free[] = [
+  ["aptitudeVariance", 1, 0.05, 6],
+  ["skillVariance", 0.5, 0.05, 4],
   ["guess", 0.1, 0, 0.4],
   ["slip", 0.03, 0, 0.15],
-  ["practiceRate", 0.1, 0, 1],
-  ["scaffoldRate", 0.1, 0, 1.5],
   ["forgetting", 0.05, 0, 1],
   ["seenBonus", 0.5, 0, 4],
   ["sessionBonus", 0.5, 0, 4],
 ];
+const rates: Free[] = [
+  ["attemptRate", 0.2, 0, 1],
+  ["hintedRate", 0.1, 0, 1],
+  ["exampleRate", 0.1, 0, 1],
+  ["instructionRate", 0.1, 0, 1],
+];
+const shape: Free[] = [
+  ["bestMargin", 0.7, -2, 1.5],
+  ["bestAidedMargin", 0.7, -2, 1.5],
+  ["narrowness", 0.15, 0, 0.6],
+  ["staleness", 0.3, 0, 2],
+  ["massing", 0.1, 0, 1],
+  ["saturation", 0.05, 0, 1],
+  ["readiness", 0.2, -0.5, 0.5],
+];
 
-/** Events enough to fix these few numbers. */
-const eventLimit = 40_000;
+/** The events that each round reads. A few bring the fit near, and the last round makes it exact. */
+const schedule = [20_000, 20_000, 20_000, 40_000, 150_000];
+
+/** The χ² above which the rates of learning are taken to be real: p < 0.001 with four of them. */
+const significant = 20;
 
 /**
  * Fits the model of ability and the items' difficulties together, by the likelihood of each answer
- * given the learner's earlier ones. The model allows for learning here, or items that come late in
- * a course would be rated easy, and serving them early would look like a loss.
+ * given the learner's earlier ones. Where the answers show no clear learning, the rates are zero,
+ * so that no policy is paid for learning that was only assumed.
  */
 export function fitAbility(replay: Replay, difficulties: Difficulties): AbilityParameters {
-  let model = defaultAbility;
-  difficulties.improve(model);
-  for (let round = 0; round < 4; round++) {
-    difficulties.improve(model);
-    model = improveModel(replay, difficulties, model);
-    difficulties.improve(model);
+  let fit = { model: defaultAbility, evidence: 0 };
+  difficulties.improve(fit.model);
+  for (const [round, events] of schedule.entries()) {
+    difficulties.improve(fit.model);
+    const free = [...rates, ...answering, ...(round > 0 ? shape : [])];
+    fit = improveModel(replay, difficulties, fit.model, free, events);
   }
+  const none = Object.fromEntries(rates.map(([name]) => [name, 0]));
+  const model = fit.evidence > significant ? fit.model : { ...fit.model, ...none };
+  for (let round = 0; round < 2; round++) difficulties.improve(model);
   return model;
 }
 
 /**
  * One step of Fisher scoring with numerical derivatives. The difficulties may shift and stretch in
  * the same step, since they trade off against guessing, and taking turns would crawl.
+ * `evidence` is the Wald statistic of the rates, which come first in `fitted`.
  */
 function improveModel(
   replay: Replay,
   { values, reliability }: Difficulties,
   model: AbilityParameters,
-): AbilityParameters {
+  fitted: readonly Free[],
+  eventLimit: number,
+): { model: AbilityParameters; evidence: number } {
   const predict = (changed: AbilityParameters, difficulties = values): Float64Array => {
     const success = new Float64Array(Math.min(eventLimit, replay.items.length));
     replay.run(changed, difficulties, success);
@@ -101,13 +134,19 @@ function improveModel(
     if (name) score[row] -= (model[name] - defaultAbility[name]) / deviation ** 2;
   }
 
-  const step = boundedStep(information, score, model);
+  // The rates' covariance is taken with the shape held still, as a rate of 0 has no shape.
+  const kept = [...score.keys()].filter((row) => !shape.includes(fitted[row]));
+  const covariance = inverse(new Matrix(information).selection(kept, kept));
+  const step = boundedStep(information, score, model, fitted);
   values.set(values.map((value, item) => value + step[size - 2] + step[size - 1] * stretch[item]));
   const changes = fitted.map(([name, , least, most], row) => [
     name,
     Math.max(least, Math.min(most, model[name] + step[row])),
   ]);
-  return { ...model, ...Object.fromEntries(changes) };
+  const improved: AbilityParameters = { ...model, ...Object.fromEntries(changes) };
+  const found = Matrix.columnVector(rates.map(([name]) => improved[name]));
+  const block = covariance.subMatrix(0, rates.length - 1, 0, rates.length - 1);
+  return { model: improved, evidence: found.dot(solve(block, found)) };
 }
 
 /** Solves for the step, pinning each parameter that would cross a bound to it and solving again. */
@@ -115,6 +154,7 @@ function boundedStep(
   information: Float64Array[],
   score: Float64Array,
   model: AbilityParameters,
+  fitted: readonly Free[],
 ): number[] {
   const pinned = new Set<number>();
   for (;;) {

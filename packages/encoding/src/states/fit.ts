@@ -120,7 +120,7 @@ function fitLearning(
     observe(memory, { item, type }, assessment, decision): void {
       if (decision) decisions++;
       if (type.kind === kinds.other) return;
-      if (assessment.familiarity === 0) meet(meetings[0][item.index], memory.events);
+      if (assessment.exposure === 0) meet(meetings[0][item.index], memory.events);
       for (const { skill, practice } of memory.current) {
         if (practice === 1) meet(meetings[1][skill.index], memory.skills.size);
       }

@@ -4,7 +4,7 @@ import { Alternatives } from "./choice.ts";
 import type { EventEncoding } from "./encoding.ts";
 import type { Item } from "./inventory.ts";
 import { currentLevel, moveTo } from "./masks.ts";
-import type { LearnerMemory, SkillRecord } from "./memory.ts";
+import { type LearnerMemory, lastSeen, type SkillRecord, wasMissed } from "./memory.ts";
 import { type Bay, popularityOf, type Shelf } from "./shelf.ts";
 
 /** Each trait has this many bins for each move and each scaffold. */
@@ -90,9 +90,9 @@ export function itemAlternatives(
     const seen = memory.items.get(item.index);
     const rank = seen === undefined ? doublingBin(unseen++) : bins - 1;
     if (!(wanted & (1 << item.level))) continue;
-    const since = seen === undefined ? 0 : memory.events - 1 - (seen >> 1);
+    const since = seen === undefined ? 0 : memory.events - 1 - lastSeen(seen);
     const exposure =
-      seen === undefined ? bins - 1 : 2 * Math.min(doublingBin(since), 5) + (seen & 1);
+      seen === undefined ? bins - 1 : 2 * Math.min(doublingBin(since), 5) + wasMissed(seen);
     alternatives.add(item, popularityOf(item), [
       group + exposure,
       group + rank,

@@ -24,7 +24,7 @@ export class LearnerMemory {
   readonly aptitude: Aptitude;
   /** By the skill's index. */
   readonly skills = new Map<number, SkillRecord>();
-  /** By the item's index: twice the position at which it was last seen, plus 1 if it was missed. */
+  /** By the item's index. See {@link lastSeen}, {@link wasMissed} and {@link timesSeen}. */
   readonly items = new Map<number, number>();
   /** For the shelf last used, how many of its skills at each level the learner has met. */
   readonly stock: { shelf?: Shelf; met: number[] } = {
@@ -40,23 +40,22 @@ export class LearnerMemory {
   lastTime = Number.NaN;
   lastOutcome = 0.5;
   lastLatency = 0;
-  lastRepeated = false;
+  lastExposure = 0;
   course: string | undefined = undefined;
   /** Hours spent away between sessions, in all. */
   clock = 0;
   events = 0;
   sessions = 0;
-  /** The value of `events`, and the time, when this session began. */
+  /** The value of `events` when this session began. */
   sessionStart = 0;
-  sessionTime = Number.NaN;
   hoursAway = 0;
   priorMastery = 0;
-  skillRun = 0;
   /** Right answers in a row in this session; negative for wrong ones. */
   streak = 0;
   recentAccuracy = 0.5;
   recentSurprise = 0;
   recentEase = 0.5;
+  recentTaught = 0;
   recentScaffolds = 0;
   recentHints = 0;
   recentLatency = 0;
@@ -65,6 +64,12 @@ export class LearnerMemory {
     this.aptitude = { mean: 0, variance: encoding.ability.aptitudeVariance };
   }
 }
+
+// One small integer holds all three, as an object for each item would triple a memory's size.
+export const lastSeen = (trace: number): number => trace >>> 4;
+export const wasMissed = (trace: number): number => (trace >> 3) & 1;
+const timesSeen = (trace: number): number => trace & 7;
+const exposures = Float64Array.from({ length: 8 }, (_, times) => Math.log2(1 + times));
 
 /** With no timestamps to go by, a session is this many events. */
 const untimedSessionLength = 50;
@@ -98,9 +103,7 @@ export function openSession(encoding: EventEncoding, memory: LearnerMemory, time
   memory.clock += Math.max(memory.hoursAway, 0.5);
   memory.sessions++;
   memory.sessionStart = memory.events;
-  memory.sessionTime = Number.NaN;
   memory.priorMastery = meanAbility(memory);
-  memory.skillRun = 0;
   memory.streak = 0;
 }
 
@@ -122,14 +125,14 @@ export function isDecision(memory: LearnerMemory, { item, type }: Observation): 
 /** What {@link remember} made of an event. */
 export class Assessment implements Evidence, Forecast {
   difficulty = 0;
-  familiarity = 0;
+  exposure = 0;
+  seenInSession = false;
   outcome = Number.NaN;
-  scaffold = false;
+  kind = 0;
   clock = 0;
-  aided = false;
-  success = 0.5;
-  slope = 0;
   expected = 0.5;
+  slope = 0;
+  taught = 0;
 }
 
 /** Adds an event to an open session, and describes it in `assessment`. */
@@ -141,18 +144,19 @@ export function remember(
 ): void {
   const { item, type, time } = event;
   if (!(time <= memory.lastTime)) memory.lastTime = time;
-  if (Number.isNaN(memory.sessionTime)) memory.sessionTime = time;
   memory.course = event.course ?? memory.course;
   if (type.kind === kinds.other) return;
 
-  const repeated = repeats(memory, item);
   const hints = type.kind === kinds.hint ? Math.max(1, event.hints) : event.hints;
-  const seen = item.id === "" ? undefined : memory.items.get(item.index);
-  assessment.aided = type.kind !== kinds.attempt || hints > 0 || repeated;
+  const scaffold = type.kind !== kinds.attempt && type.kind !== kinds.hint;
+  const aided = scaffold || hints > 0 || repeats(memory, item);
+  const trace = item.id === "" ? 0 : (memory.items.get(item.index) ?? 0);
+  const times = timesSeen(trace);
   assessment.difficulty = item.difficulty;
-  assessment.familiarity = seen === undefined ? 0 : seen >> 1 >= memory.sessionStart ? 2 : 1;
-  assessment.outcome = assessment.aided ? Number.NaN : event.outcome;
-  assessment.scaffold = type.kind !== kinds.attempt && type.kind !== kinds.hint;
+  assessment.exposure = exposures[times];
+  assessment.seenInSession = times > 0 && lastSeen(trace) >= memory.sessionStart;
+  assessment.outcome = aided ? Number.NaN : event.outcome;
+  assessment.kind = aided && !scaffold ? kinds.hinted : type.kind;
   assessment.clock = memory.clock;
 
   const sameSkill = memory.current.some((record) => record.skill === item.topic);
@@ -163,25 +167,28 @@ export function remember(
   absorb(encoding.ability, memory.aptitude, memory.current, assessment, assessment);
   addToTotals(memory, 1);
   for (const record of memory.current) record.position = memory.events;
-  memory.items.set(item.index, 2 * memory.events + Number(event.outcome < 0.5));
+  memory.items.set(
+    item.index,
+    (memory.events << 4) | (event.outcome < 0.5 ? 8 : 0) | Math.min(times + 1, 7),
+  );
 
   const outcome = Number.isNaN(event.outcome) ? type.meanOutcome : event.outcome;
   if (type.kind <= kinds.hinted && !Number.isNaN(outcome)) {
     memory.lastOutcome = outcome;
     memory.recentAccuracy += recency * (outcome - memory.recentAccuracy);
-    memory.recentEase += recency * (assessment.success - memory.recentEase);
+    memory.recentEase += recency * (assessment.expected - memory.recentEase);
     if (event.outcome >= 0.5) memory.streak = Math.max(memory.streak, 0) + 1;
     if (event.outcome < 0.5) memory.streak = Math.min(memory.streak, 0) - 1;
   }
   if (!Number.isNaN(assessment.outcome)) {
-    memory.recentSurprise += recency * (outcome - assessment.success - memory.recentSurprise);
+    memory.recentSurprise += recency * (outcome - assessment.expected - memory.recentSurprise);
   }
   memory.lastLatency = Number.isNaN(event.relativeTime) ? 0 : Math.log(event.relativeTime);
   memory.recentLatency += recency * (memory.lastLatency - memory.recentLatency);
+  memory.recentTaught += recency * (assessment.taught - memory.recentTaught);
   memory.recentHints += recency * (hints - memory.recentHints);
-  memory.recentScaffolds += recency * (Number(assessment.scaffold) - memory.recentScaffolds);
-  memory.skillRun = sameSkill ? memory.skillRun + 1 : 1;
-  memory.lastRepeated = repeated;
+  memory.recentScaffolds += recency * (Number(scaffold) - memory.recentScaffolds);
+  memory.lastExposure = times;
   memory.lastItem = item;
   memory.lastKind = type.kind;
   memory.events++;
@@ -198,8 +205,9 @@ function recordOf(
     offset: 0,
     loading: 1,
     variance: encoding.ability.skillVariance,
-    unconfirmed: 0,
+    untested: 0,
     practice: 0,
+    sessionPractice: 0,
     clock: memory.clock,
     skill,
     position: 0,

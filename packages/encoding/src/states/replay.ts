@@ -9,8 +9,9 @@ export class Replay {
   readonly outcomes: number[] = [];
   private readonly beliefs: SkillBelief[][] = [];
   private readonly clocks: number[] = [];
-  private readonly familiarities: number[] = [];
-  private readonly scaffolds: boolean[] = [];
+  private readonly exposures: number[] = [];
+  private readonly seenInSession: boolean[] = [];
+  private readonly kinds: number[] = [];
   private readonly firsts: boolean[] = [];
   private readonly owned: SkillBelief[][] = [];
   private learner: LearnerMemory | undefined;
@@ -28,8 +29,9 @@ export class Replay {
     this.outcomes.push(assessment.outcome);
     this.beliefs.push(memory.current);
     this.clocks.push(assessment.clock);
-    this.familiarities.push(assessment.familiarity);
-    this.scaffolds.push(assessment.scaffold);
+    this.exposures.push(assessment.exposure);
+    this.seenInSession.push(assessment.seenInSession);
+    this.kinds.push(assessment.kind);
   }
 
   /** Predicts as many of the first events as `success` has room for, with their `slope` if asked. */
@@ -49,18 +51,19 @@ export class Replay {
           belief.offset = 0;
           belief.loading = 1;
           belief.variance = model.skillVariance;
-          belief.unconfirmed = 0;
+          belief.sessionPractice = 0;
           belief.practice = 0;
           belief.clock = this.clocks[event];
         }
       }
       step.difficulty = difficulties[this.items[event]];
-      step.familiarity = this.familiarities[event];
+      step.exposure = this.exposures[event];
+      step.seenInSession = this.seenInSession[event];
       step.outcome = this.outcomes[event];
-      step.scaffold = this.scaffolds[event];
+      step.kind = this.kinds[event];
       step.clock = this.clocks[event];
       absorb(model, aptitude, this.beliefs[event], step, step);
-      success[event] = step.success;
+      success[event] = step.expected;
       if (slope) slope[event] = step.slope;
     }
   }

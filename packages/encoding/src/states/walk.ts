@@ -1,5 +1,6 @@
 import type { StepOutcome } from "@lp/core";
 import type { EventLog } from "../clean.ts";
+import { kinds } from "./actions.ts";
 import type { EventEncoding } from "./encoding.ts";
 import type { Inventory } from "./inventory.ts";
 import {
@@ -80,7 +81,8 @@ export function stepOutcome(
   return {
     outcome: Number.isNaN(event.outcome) ? undefined : event.outcome,
     expected: assessment.expected,
-    aided: assessment.aided,
+    taught: assessment.taught,
+    aided: assessment.kind !== kinds.attempt,
     relativeTime: Number.isNaN(event.relativeTime) ? undefined : event.relativeTime,
     continued: true,
     expectedContinuation: encoding.continuation,

@@ -1,4 +1,4 @@
-import type { Evaluation } from "@lp/ope";
+import type { Estimate, Evaluation } from "@lp/ope";
 
 /** Everything that the offline report shows. `report.json` holds the same. */
 export interface OfflineReport extends Evaluation {
@@ -14,12 +14,6 @@ export interface OfflineReport extends Evaluation {
   comparisons: Comparison[];
   /** What was assumed about the data. */
   notices: string[];
-}
-
-export interface Band {
-  value: number;
-  lower: number;
-  upper: number;
 }
 
 export interface LogFacts {
@@ -57,7 +51,7 @@ export interface Safety {
 
 export interface BoldnessTrial {
   boldness: number;
-  improvement: Band;
+  improvement: Estimate;
   adequate: boolean;
 }
 
@@ -68,7 +62,7 @@ export interface LearnerGroup {
   levels: string[];
   /** Of the test episodes. */
   share: number;
-  improvement?: Band;
+  improvement?: Estimate;
   /** Validation learners showed that the new policy was likely to harm it. */
   keepsOldPolicy: boolean;
 }

@@ -1,0 +1,45 @@
+/** A number that the data may have been unable to give. */
+export type Figure = number | null | undefined;
+
+export function isKnown(value: Figure): value is number {
+  return Number.isFinite(value);
+}
+
+function formatter(options: Intl.NumberFormatOptions): (value: Figure) => string {
+  const usual = new Intl.NumberFormat("en-US", options);
+  const extreme = new Intl.NumberFormat("en-US", {
+    notation: "scientific",
+    maximumSignificantDigits: 2,
+    signDisplay: options.signDisplay,
+  });
+  return (value) => {
+    if (!isKnown(value)) return "n/a";
+    const size = Math.abs(value);
+    const isTiny = options.maximumSignificantDigits !== undefined && size > 0 && size < 1e-4;
+    const text = (size >= 1e12 || isTiny ? extreme : usual).format(value + 0);
+    return text.replaceAll("-", "−").replace("E", "e");
+  };
+}
+
+/** Three significant digits. */
+export const decimal = formatter({ maximumSignificantDigits: 3 });
+export const signed = formatter({ maximumSignificantDigits: 3, signDisplay: "exceptZero" });
+export const count = formatter({ maximumFractionDigits: 0 });
+export const percent = formatter({ style: "percent", maximumFractionDigits: 1 });
+
+export function range({ lower, upper }: { lower: Figure; upper: Figure }): string {
+  return isKnown(lower) && isKnown(upper) ? `${signed(lower)} to ${signed(upper)}` : "n/a";
+}
+
+/** Such as "1 learner" and "1,200 learners". */
+export function counted(amount: number, noun: string): string {
+  return `${count(amount)} ${noun}${amount === 1 ? "" : "s"}`;
+}
+
+/** Cuts the middle out of a long label, since names often differ only at one end. */
+export function shorten(text: string, most: number): string {
+  const letters = [...text.replace(/\s+/g, " ")];
+  if (letters.length <= most) return letters.join("");
+  const tail = Math.floor(most / 3);
+  return `${letters.slice(0, most - tail - 1).join("")}…${letters.slice(-tail).join("")}`;
+}

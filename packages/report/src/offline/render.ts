@@ -1,0 +1,49 @@
+import type { Evaluation } from "@lp/ope";
+import { list, section } from "../blocks.ts";
+import { counted } from "../format.ts";
+import { page } from "../page.ts";
+import { comparisonSection } from "./comparisons.ts";
+import type { OfflineReport } from "./data.ts";
+import { checkSection, estimatorSection, horizonSection } from "./evidence.ts";
+import { groupSection, harmRemarks } from "./groups.ts";
+import { actionSection, safetySection } from "./policy.ts";
+import { summary } from "./summary.ts";
+import { trainingSection } from "./training.ts";
+
+const title = "Is the new policy better?";
+
+/** The report on a trained policy, as one HTML document. */
+export function renderOfflineReport(report: OfflineReport): string {
+  const { log, policy, groups, comparisons, notices } = report;
+  const { train, validation, test } = log.learners;
+  const facts = [
+    log.file?.replace(/^.*[/\\](?=.)/, ""), // A report is passed around; its author's folders are not news.
+    counted(train + validation + test, "learner"),
+    counted(log.episodes, "episode"),
+    counted(log.decisions, "decision"),
+    `${log.propensities} propensities`,
+  ];
+  return page({
+    title,
+    subtitle: facts.filter(Boolean).join(" · "),
+    body: [
+      summary(report, harmRemarks(groups)),
+      horizonSection(report),
+      estimatorSection(report),
+      actionSection(policy),
+      groupSection(groups),
+      safetySection(policy),
+      checkSection(report),
+      comparisonSection(comparisons, "baseline"),
+      comparisonSection(comparisons, "ablation"),
+      trainingSection(report),
+      notices.length > 0 && section("What was assumed about the data", list(notices)),
+    ],
+  });
+}
+
+/** The report on what `@lp/ope`'s `evaluate` found, as one HTML document. */
+export function renderEvaluationReport(evaluation: Evaluation): string {
+  const sections = [summary, horizonSection, estimatorSection, checkSection];
+  return page({ title, body: sections.map((render) => render(evaluation)) });
+}

@@ -1,0 +1,48 @@
+import type { Evaluation, Verdict } from "@lp/ope";
+import { list, paragraph, tiles } from "../blocks.ts";
+import { count, counted, decimal, isKnown, percent, range, signed } from "../format.ts";
+import { type Content, html } from "../html.ts";
+import { verdictBanner } from "../verdict.ts";
+
+const meanings: Record<Verdict, string> = {
+  deploy:
+    "Learners can be expected to do better with it than they do today, and the log holds enough evidence to say so.",
+  trial:
+    "It looks better than today’s policy, but that rests on an assumption which the log cannot check. A randomized trial would.",
+  keep: "The log holds enough evidence to say that the new policy brings no worthwhile gain.",
+  inconclusive:
+    "Keep today’s policy for now. The new one has not been shown to be better, nor to be worse.",
+};
+
+/** The verdict, its reasons and its key figures. `remarks` join the reasons. */
+export function summary(evaluation: Evaluation, remarks: readonly string[] = []): Content {
+  const { verdict, adequate, baseline, improvement, diagnostics, horizon } = evaluation;
+  const { value } = improvement;
+  const { returnDeviation, cutOffShare } = diagnostics;
+  const level = `${percent(evaluation.confidence)} interval`;
+  const unreliable = { value: "Unknown", note: "too little evidence" };
+  const change = { value: signed(value), note: `${level}: ${range(improvement)}` };
+  const size = {
+    value: signed(isKnown(value) ? value / returnDeviation : null),
+    note: "standard deviations of the return",
+  };
+  return [
+    verdictBanner(verdict, paragraph(meanings[verdict]), list([...evaluation.reasons, ...remarks])),
+    tiles([
+      { label: "Return today", value: decimal(baseline.value), note: "per episode" },
+      { label: "Change with the new policy", ...(adequate ? change : unreliable) },
+      { label: "Size of the change", ...(adequate ? size : unreliable) },
+      {
+        label: "Learners tested",
+        value: count(diagnostics.learners),
+        note: counted(diagnostics.episodes, "episode"),
+      },
+    ]),
+    html`<p class="muted">A <em>policy</em> is a way of choosing what a learner does next. An <em>episode</em> is one session, and its <em>return</em> is the sum of its rewards${
+      horizon > 1 && `, discounted by ${evaluation.gamma} a step`
+    }. The verdict covers ${horizon > 1 ? `up to ${horizon} decisions` : "the first decision"} of one episode, from the starts in the log; it says nothing of effects beyond that.${
+      cutOffShare > 0 &&
+      ` The log cut off ${percent(cutOffShare)} of the episodes, and their last logged step counts as their end.`
+    }</p>`,
+  ];
+}

@@ -1,0 +1,69 @@
+import { graphlib, layout } from "@dagrejs/dagre";
+import type { Prerequisite } from "@lp/core";
+
+export interface Point {
+  x: number;
+  y: number;
+}
+
+export interface Drawing {
+  width: number;
+  height: number;
+  /** Each box's centre. */
+  boxes: (Point & { skill: string })[];
+  arrows: Point[][];
+}
+
+export const box = { width: 124, height: 38 };
+
+/** `focus`, and then the skills nearest to it in the graph, up to `most` in all. */
+export function neighbourhood(
+  focus: readonly string[],
+  links: readonly Prerequisite[],
+  most: number,
+): string[] {
+  const found = new Set(focus.slice(0, most));
+  for (let ring = 0; ring < 2; ring++) {
+    const inner = new Set(found);
+    for (const { prerequisite, skill } of links) {
+      if (found.size < most && inner.has(skill)) found.add(prerequisite);
+      if (found.size < most && inner.has(prerequisite)) found.add(skill);
+    }
+  }
+  return [...found];
+}
+
+/** Lays `skills` out in layers: downward or, if that is too wide and this is narrower, rightward. */
+export function drawGraph(
+  skills: readonly string[],
+  links: readonly Prerequisite[],
+  pageWidth: number,
+): Drawing {
+  // dagre keeps nodes as an object's keys, so it is given numbers in place of users' names.
+  const keys = new Map(skills.map((skill, index) => [skill, `n${index}`]));
+  function arrange(rankdir: "TB" | "LR"): Drawing {
+    const graph = new graphlib.Graph();
+    graph.setGraph({ rankdir, nodesep: 14, edgesep: 6, ranksep: 32, marginx: 12, marginy: 12 });
+    for (const key of keys.values()) graph.setNode(key, { ...box });
+    for (const { prerequisite, skill } of links) {
+      const [from, to] = [keys.get(prerequisite), keys.get(skill)];
+      if (from && to) graph.setEdge(from, to, {});
+    }
+    layout(graph);
+    const { width, height } = graph.graph();
+    return {
+      width,
+      height,
+      boxes: [...keys].map(([skill, key]) => ({
+        skill,
+        x: graph.node(key).x,
+        y: graph.node(key).y,
+      })),
+      arrows: graph.edges().map((edge) => graph.edge(edge).points),
+    };
+  }
+  const downward = arrange("TB");
+  if (downward.width <= pageWidth) return downward;
+  const rightward = arrange("LR");
+  return rightward.width < downward.width ? rightward : downward;
+}

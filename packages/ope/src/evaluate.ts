@@ -1,5 +1,6 @@
 import { selectEpisodes } from "@lp/core";
 import { type Marginal, summarizeMarginal } from "./estimators/marginal-summary.ts";
+import { defaultStrengths, sensitivityOf } from "./inference/sensitivity.ts";
 import { type EvaluationLog, type LogInput, type PolicyFunction, toLog } from "./log/input.ts";
 import { type Steps, stepsOf } from "./log/steps.ts";
 import { checkNotEmpty } from "./log/validate.ts";
@@ -16,6 +17,8 @@ export interface EvaluateOptions extends ReturnOptions, InferenceOptions {
   policy?: PolicyFunction;
   /** Whether to try marginalized DR, where the log has states and `q`. @defaultValue true */
   marginal?: boolean;
+  /** Adds bounds under hidden confounding, at these strengths Γ ≥ 1 or, if `true`, a few usual ones. */
+  sensitivity?: boolean | readonly number[];
 }
 
 /** A policy at each step of one log: `[steps, actions]` probabilities, and optionally values. */
@@ -48,11 +51,18 @@ export function summarizer(input: LogInput, options: EvaluateOptions): (target: 
     const steps = stepsOf(toLog({ ...log, ...target }), settings);
     const tally = emptyTally();
     addSteps(tally, steps, hashes);
-    const possible = log.stateSize > 0 && steps.log.q && steps.horizon > 1;
-    if (options.marginal === false || !possible) return summarize(tally, settings);
-    projections ??= projectionsOf(log, steps.horizon, settings.seed);
-    const marginal = summarizeMarginal(steps, projections, hashes, settings);
-    return summarize(tally, settings, marginal, (stratum) => marginalIn(steps, stratum));
+    const possible =
+      options.marginal !== false && log.stateSize > 0 && steps.log.q && steps.horizon > 1;
+    if (possible) projections ??= projectionsOf(log, steps.horizon, settings.seed);
+    const marginal =
+      possible && projections ? summarizeMarginal(steps, projections, hashes, settings) : undefined;
+    const summary = summarize(tally, settings, marginal, (stratum) => marginalIn(steps, stratum));
+    if (options.sensitivity) {
+      const strengths = options.sensitivity === true ? defaultStrengths : options.sensitivity;
+      const weights = summary.recommended.name === "marginalDr" ? marginal?.stepWeight : undefined;
+      summary.evaluation.sensitivity = sensitivityOf(steps, summary.evaluation, strengths, weights);
+    }
+    return summary;
   };
 
   /** A stratum starts in states of its own, so it needs ratios of its own. */

@@ -1,5 +1,16 @@
 export { Accumulator, type SavedAccumulator } from "./accumulator.ts";
+export { comparePolicies, type NamedTarget, type PolicyComparison } from "./compare.ts";
+export { type ReturnDistribution, returnDistributions } from "./estimators/distribution.ts";
+export { type MagicResult, magic } from "./estimators/magic.ts";
+export { type TemperOptions, temperedEstimates } from "./estimators/tempered.ts";
 export { type EvaluateOptions, evaluate, evaluator, type Target } from "./evaluate.ts";
+export {
+  type BoundOptions,
+  closedFormInterval,
+  episodeTerms,
+  type MeanEstimator,
+} from "./inference/bounds.ts";
+export { ConfidenceSequence, type Interval, type SequenceOptions } from "./inference/sequence.ts";
 export { chooseHorizon } from "./log/horizon.ts";
 export type { Episode, EvaluationLog, LogInput, PolicyFunction, Step } from "./log/input.ts";
 export { type Calibration, calibrationOf } from "./models/calibration.ts";

@@ -116,6 +116,19 @@ export interface StratumResult {
   adequate: boolean;
 }
 
+/** What hidden confounding could do to the improvement. */
+export interface Sensitivity {
+  /**
+   * What the bounds allow for: `any` hidden cause, or, beside `marginalDr`, a `momentary` one that
+   * acts on later steps only through the state. The second kind is exact to first order in Γ − 1.
+   */
+  confounder: "any" | "momentary";
+  /** The Γ, up to 100, past which the lower bound reaches 0. Null if it is not above 0 at Γ = 1. */
+  erasedAt: number | null;
+  /** The improvement's interval if a hidden cause changes each action's odds by up to Γ. */
+  bounds: { strength: number; lower: number | null; upper: number | null }[];
+}
+
 /** What {@link evaluate} finds: plain data that survives `JSON.stringify`. */
 export interface Evaluation {
   verdict: Verdict;
@@ -142,6 +155,8 @@ export interface Evaluation {
   /** At most 50 horizons, ending with the full one. */
   byHorizon: HorizonResult[];
   byStratum: StratumResult[];
+  /** With the `sensitivity` option. */
+  sensitivity?: Sensitivity;
   horizon: number;
   gamma: number;
   confidence: number;

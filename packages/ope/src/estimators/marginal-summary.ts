@@ -1,20 +1,22 @@
 import { intervalOf, standardError, zScoreOf } from "../inference/interval.ts";
+import { sumByLearner } from "../inference/learner-terms.ts";
 import { combine, type Replicates, resample } from "../inference/resample.ts";
-import { discountedSums, type Steps } from "../log/steps.ts";
-import { dot } from "../models/dense.ts";
+import { returnsOf, type Steps } from "../log/steps.ts";
 import type { Projection } from "../models/projection.ts";
 import type { Settings } from "../options.ts";
 import type { Estimate, MarginalDiagnostics } from "../result.ts";
 import { bucketCount } from "../sums/learners.ts";
+import { dot, effectiveSize, sum } from "../vectors.ts";
 import type { Candidate } from "../verdict/candidates.ts";
 import { thresholds, weightChecks } from "../verdict/checks.ts";
-import { effectiveSize } from "../verdict/diagnostics.ts";
 import { marginalTerms } from "./marginal.ts";
 
 /** Marginalized DR's part of an evaluation. */
 export interface Marginal {
   estimate: Estimate;
   candidate: Candidate;
+  /** `[steps]` */
+  stepWeight: Float64Array;
   diagnostics: MarginalDiagnostics;
 }
 
@@ -27,7 +29,7 @@ export function summarizeMarginal(
   const { log } = steps;
   const { confidence } = settings;
   const terms = marginalTerms(steps, projections);
-  const returns = discountedSums(steps, (row) => log.reward[row]);
+  const returns = returnsOf(steps);
   const columns = [
     returns.map(() => 1),
     terms.value,
@@ -38,13 +40,12 @@ export function summarizeMarginal(
     terms.mass,
   ];
   const buckets: Float64Array[] = [];
-  const learnerWeights = new Map<number, number>();
+
   log.episodeLearner.forEach((learner, episode) => {
     const bucket = hashes[learner] % bucketCount;
     buckets[bucket] ??= new Float64Array(columns.length);
     for (let index = 0; index < columns.length; index++)
       buckets[bucket][index] += columns[index][episode];
-    learnerWeights.set(learner, (learnerWeights.get(learner) ?? 0) + terms.weight[episode]);
   });
   const [value, baseline, hidden, memory, meanWeight] = resample(
     buckets.filter(Boolean),
@@ -69,11 +70,8 @@ export function summarizeMarginal(
     };
   }
 
-  const weights = Float64Array.from(learnerWeights.values());
-  const learnerEss = effectiveSize(
-    weights.reduce((total, weight) => total + weight),
-    dot(weights, weights),
-  );
+  const weights = sumByLearner(log, terms.weight).sums;
+  const learnerEss = effectiveSize(sum(weights), dot(weights, weights));
   const evidence = {
     learners: weights.length,
     ess: Math.min(learnerEss, (terms.smallestStepEss * thresholds.ess) / thresholds.stepEss),
@@ -83,6 +81,7 @@ export function summarizeMarginal(
   const gain = combine(value, baseline, -1);
   return {
     estimate: allowingForState(value),
+    stepWeight: terms.stepWeight,
     candidate: {
       name: "marginalDr",
       gain,

@@ -1,9 +1,8 @@
 import { discountedSums, type Steps } from "../log/steps.ts";
-import { dot } from "../models/dense.ts";
 import type { Projection } from "../models/projection.ts";
 import { takeRows } from "../models/states.ts";
+import { dot, effectiveSize, sum, vector } from "../vectors.ts";
 import { thresholds } from "../verdict/checks.ts";
-import { effectiveSize } from "../verdict/diagnostics.ts";
 
 /** `[episodes]` terms, whose means and spread give the estimate and its diagnostics. */
 export interface MarginalTerms {
@@ -14,6 +13,8 @@ export interface MarginalTerms {
   mass: Float64Array;
   weight: Float64Array;
   smallestStepEss: number;
+  /** `[steps]`: wₜρₜ, normalized. */
+  stepWeight: Float64Array;
 }
 
 /** Bounds the correction for leverage at a factor of 5. */
@@ -30,9 +31,9 @@ const leastMass = 0.05;
  * estimate, but carries the noise of the fitted ratios into the terms, however wrong `q` is.
  */
 export function marginalTerms(steps: Steps, projections: readonly Projection[]): MarginalTerms {
-  const { log, gamma, ratio, residual, value } = steps;
+  const { log, gamma, ratio, residual, value, continues } = steps;
   const column = (): Float64Array => new Float64Array(ratio.length);
-  const continues = new Uint8Array(ratio.length);
+
   const [stateRatio, weight, forgotten, surprise, earlier] = [
     column(),
     column(),
@@ -44,9 +45,9 @@ export function marginalTerms(steps: Steps, projections: readonly Projection[]):
   let smallestStepEss = episodes;
 
   projections.forEach(({ rows, project }, time) => {
-    const arriving = Float64Array.from(rows, (row) => (time === 0 ? 1 : weight[row - 1]));
+    const arriving = vector(rows.length, (index) => (time === 0 ? 1 : weight[rows[index] - 1]));
     const fitted = time === 0 ? arriving : project(arriving);
-    const raw = fitted.map((share, index) => share * ratio[rows[index]]);
+    const raw = vector(rows.length, (index) => fitted[index] * ratio[rows[index]]);
     const normalizer = sum(raw) > 0 ? sum(fitted) / sum(raw) : 0;
     const expected = project(takeRows(residual, 1, rows));
     rows.forEach((row, index) => {
@@ -54,7 +55,7 @@ export function marginalTerms(steps: Steps, projections: readonly Projection[]):
       weight[row] = raw[index] * normalizer;
       surprise[row] = residual[row] - expected[index];
       if (time === 0) return;
-      continues[row - 1] = 1;
+
       forgotten[row] = forgotten[row - 1] + arriving[index] - fitted[index];
       earlier[row] = earlier[row - 1] + surprise[row - 1];
     });
@@ -68,18 +69,18 @@ export function marginalTerms(steps: Steps, projections: readonly Projection[]):
 
   const [unexplained, influence] = [column(), column()];
   for (const { rows, project } of projections.toReversed()) {
-    const future = Float64Array.from(
-      rows,
-      (row) => residual[row] + (continues[row] ? gamma * unexplained[row + 1] : 0),
-    );
+    const future = vector(rows.length, (index) => {
+      const row = rows[index];
+      return residual[row] + (continues[row] ? gamma * unexplained[row + 1] : 0);
+    });
     const weights = takeRows(weight, 1, rows);
     const mass = sum(weights);
     const mean = mass > 0 ? dot(weights, future) / mass : 0;
-    const tilted = future.map((amount, index) => ratio[rows[index]] * (amount - mean));
+    const tilted = vector(rows.length, (index) => ratio[rows[index]] * (future[index] - mean));
     const fitted = project(tilted);
-    const terms = tilted.map((amount, index) => {
+    const terms = vector(rows.length, (index) => {
       const leverage = mass > 0 ? Math.min(mostLeverage, weights[index] / mass) : 0;
-      return (stateRatio[rows[index]] * (amount - fitted[index])) / (1 - leverage);
+      return (stateRatio[rows[index]] * (tilted[index] - fitted[index])) / (1 - leverage);
     });
     const drift = sum(terms) / rows.length;
     rows.forEach((row, index) => {
@@ -99,11 +100,6 @@ export function marginalTerms(steps: Steps, projections: readonly Projection[]):
     mass: discountedSums(steps, (row) => stateRatio[row]),
     weight: discountedSums(steps, (row) => stateRatio[row] * ratio[row]),
     smallestStepEss,
+    stepWeight: weight,
   };
-}
-
-function sum(values: Float64Array): number {
-  let total = 0;
-  for (let index = 0; index < values.length; index++) total += values[index];
-  return total;
 }

@@ -1,4 +1,6 @@
+import { intervalOf } from "../inference/interval.ts";
 import { type Replicates, type ResampleSettings, resample } from "../inference/resample.ts";
+import type { Estimates } from "../result.ts";
 import { episodeSum, raiseExponent, slotWidth, stepSum, type Table } from "../sums/table.ts";
 
 export const estimatorNames = [
@@ -18,8 +20,11 @@ export type EstimatorName = (typeof estimatorNames)[number];
 export interface Weighted {
   values: Record<EstimatorName, Replicates>;
   baseline: Replicates;
-  /** At each of the horizons asked for: two estimates of the improvement, and the mean weight. */
-  partial: { snips: Replicates; wdr: Replicates; meanWeight: Replicates }[];
+  /**
+   * At each of the horizons asked for: two estimates of the improvement so far, the mean weight, and
+   * the whole return with the value model standing in for the later steps.
+   */
+  partial: Record<"snips" | "wdr" | "meanWeight" | "modelled", Replicates>[];
 }
 
 /**
@@ -62,7 +67,14 @@ export function weightedEstimates(
   function statistics(sums: Float64Array, out: Float64Array): void {
     const count = sums[episodeSum.count];
     const dm = sums[episodeSum.value] / count;
-    let [ips, snips, dr, wdr, logged, ended, discount, next] = [0, 0, dm, dm, 0, 0, 1, 0];
+    let ips = 0;
+    let snips = 0;
+    let dr = dm;
+    let wdr = dm;
+    let logged = 0;
+    let ended = 0;
+    let discount = 1;
+    let next = 0;
     for (let slot = 1, at = slotWidth; slot < scale.length; slot++, at += slotWidth) {
       ended *= carry[slot];
       const mass = sums[at + stepSum.weight] + ended;
@@ -74,10 +86,11 @@ export function weightedEstimates(
       wdr += normalized * sums[at + stepSum.residual];
       logged += (discount * sums[at + stepSum.logged]) / count;
       if (slot === horizons[next]) {
-        const place = fixed + 3 * next++;
+        const place = fixed + 4 * next++;
         out[place] = snips - logged;
         out[place + 1] = wdr - normalized * sums[at + stepSum.next] - logged;
         out[place + 2] = (mass * scale[slot]) / count;
+        out[place + 3] = wdr;
       }
       ended += sums[at + stepSum.ended];
       discount *= gamma;
@@ -94,13 +107,13 @@ export function weightedEstimates(
   }
 
   const rows = table.rows.filter((row) => row.length > 0);
-  const results = resample(rows, fixed + 3 * horizons.length, statistics, settings);
+  const results = resample(rows, fixed + 4 * horizons.length, statistics, settings);
   return {
     values: byEstimator((_, index) => results[index]),
     baseline: results[fixed - 1],
     partial: horizons.map((_, index) => {
-      const [snips, wdr, meanWeight] = results.slice(fixed + 3 * index);
-      return { snips, wdr, meanWeight };
+      const [snips, wdr, meanWeight, modelled] = results.slice(fixed + 4 * index);
+      return { snips, wdr, meanWeight, modelled };
     }),
   };
 }
@@ -110,4 +123,19 @@ export function byEstimator<T>(
 ): Record<EstimatorName, T> {
   const entries = estimatorNames.map((name, index) => [name, make(name, index)]);
   return Object.fromEntries(entries) as Record<EstimatorName, T>;
+}
+
+export function estimatesOf(
+  values: Weighted["values"],
+  hasValues: boolean,
+  confidence: number,
+): Estimates {
+  const estimates = byEstimator((name) => intervalOf(values[name], confidence));
+  return hasValues ? estimates : { ...estimates, dm: { value: null, lower: null, upper: null } };
+}
+
+/** At most `most` evenly spread horizons, ending with `horizon`. */
+export function spreadHorizons(horizon: number, most: number): number[] {
+  const count = Math.min(horizon, most);
+  return Array.from({ length: count }, (_, index) => Math.ceil(((index + 1) * horizon) / count));
 }

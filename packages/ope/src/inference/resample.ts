@@ -1,6 +1,6 @@
 import { Random } from "@lp/core";
 import type { Settings } from "../options.ts";
-import { addInto } from "../sums/table.ts";
+import { addInto } from "../vectors.ts";
 
 /** A statistic of the whole log, and of the logs that resampling makes from it. */
 export interface Replicates {

@@ -15,6 +15,8 @@ export interface Steps {
   value: Float64Array;
   /** `[steps]`: δ = r + γV′ − Q(s, a), where V′ is 0 at the last step that counts. */
   residual: Float64Array;
+  /** `[steps]`: 1 where the episode has another step within the horizon. */
+  continues: Uint8Array;
   /** `[actions]`: Σ π(a|s). */
   targetMass: Float64Array;
 }
@@ -35,6 +37,7 @@ export function stepsOf(log: EvaluationLog, settings: Pick<Settings, "gamma" | "
   const ratio = new Float64Array(action.length);
   const value = new Float64Array(action.length);
   const residual = new Float64Array(action.length);
+  const continues = new Uint8Array(action.length);
   const targetMass = new Float64Array(width);
   const values = q ?? targetProbs; // One loop serves both cases; without `q` its sum is dropped.
 
@@ -57,6 +60,7 @@ export function stepsOf(log: EvaluationLog, settings: Pick<Settings, "gamma" | "
       if (gap <= exactSum) total = 1;
       ratio[row] = targetProbs[start + action[row]] / (total * propensity[row]);
       residual[row] = reward[row];
+      if (row + 1 < end) continues[row] = 1;
       if (!q) continue;
       if (!Number.isFinite(expected)) {
         const remedy = "Give every action a value, even one that is unavailable";
@@ -67,7 +71,7 @@ export function stepsOf(log: EvaluationLog, settings: Pick<Settings, "gamma" | "
       if (row > first) residual[row - 1] += gamma * value[row];
     }
   }
-  return { log, gamma, horizon, ratio, value, residual, targetMass };
+  return { log, gamma, horizon, ratio, value, residual, continues, targetMass };
 }
 
 export function targetOf(log: EvaluationLog): Matrix {
@@ -117,4 +121,14 @@ export function discountedSums(
     }
   }
   return sums;
+}
+
+/** `[episodes]`: the logged discounted return. */
+export function returnsOf(steps: Steps): Float64Array {
+  return discountedSums(steps, (row) => steps.log.reward[row]);
+}
+
+/** `[episodes]`: the logarithm of the product of an episode's ratios. */
+export function logWeightsOf(steps: Steps): Float64Array {
+  return discountedSums({ ...steps, gamma: 1 }, (row) => Math.log(steps.ratio[row]));
 }

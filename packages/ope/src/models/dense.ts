@@ -131,9 +131,3 @@ export function ridgeSolver(
   const cholesky = new CholeskyDecomposition(gram);
   return (right) => Float64Array.from(cholesky.solve(Matrix.columnVector(right)).getColumn(0));
 }
-
-export function dot(first: Float64Array, second: Float64Array): number {
-  let sum = 0;
-  for (let index = 0; index < first.length; index++) sum += first[index] * second[index];
-  return sum;
-}

@@ -1,5 +1,5 @@
 import { checkNumber, type DecisionLog, hashText, Random } from "@lp/core";
-import { range } from "./states.ts";
+import { range } from "../vectors.ts";
 
 export interface FoldOptions {
   /** Each learner is predicted by a model fitted on the other folds. @defaultValue 3 */

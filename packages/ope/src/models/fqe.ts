@@ -10,9 +10,10 @@ import { type EvaluationLog, type LogInput, type PolicyFunction, toLog } from ".
 import { longestEpisode, rowsByStep, targetOf } from "../log/steps.ts";
 import { checkForFitting, checkStates } from "../log/validate.ts";
 import { type ReturnOptions, settingsOf } from "../options.ts";
+import { range } from "../vectors.ts";
 import { type FoldOptions, foldsOf, putRows, rowsOf, subsample } from "./folds.ts";
 import { linearRegressor, type Predict, type RegressionData, type Regressor } from "./regressor.ts";
-import { range, type States, takeRows, takeStates } from "./states.ts";
+import { type States, takeRows, takeStates } from "./states.ts";
 
 export interface FqeOptions extends ReturnOptions {
   /** @defaultValue `linearRegressor` */

@@ -1,5 +1,5 @@
-import { addInto } from "../sums/table.ts";
-import { crossProduct, dot, type Features, multiply, ridgeSolver } from "./dense.ts";
+import { addInto, dot } from "../vectors.ts";
+import { crossProduct, type Features, multiply, ridgeSolver } from "./dense.ts";
 
 /** Keeps an available action's probability above zero, even in single precision. */
 const largestGap = 30;

@@ -1,9 +1,10 @@
 import type { EvaluationLog } from "../log/input.ts";
 import { rowsByStep } from "../log/steps.ts";
 import { checkStates } from "../log/validate.ts";
+import { range } from "../vectors.ts";
 import { expand, fitBasis } from "./basis.ts";
 import { crossProduct, multiply, ridgeSolver } from "./dense.ts";
-import { cellsOf, countsOf, range, type States, takeRows, takeStates } from "./states.ts";
+import { cellsOf, countsOf, type States, takeRows, takeStates } from "./states.ts";
 
 /** The rows of one step, and the estimate of E[value | state] among them. */
 export interface Projection {

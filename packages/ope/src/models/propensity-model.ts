@@ -1,9 +1,10 @@
 import { LpError, type Policy, type StateBatch } from "@lp/core";
+import { range } from "../vectors.ts";
 import { type Basis, expand } from "./basis.ts";
 import type { Calibration } from "./calibration.ts";
 import { multiply } from "./dense.ts";
 import { softmax } from "./multinomial.ts";
-import { range, rowKeys, type States } from "./states.ts";
+import { rowKeys, type States } from "./states.ts";
 
 /** A fitted model of the logging policy, as plain data. It holds no learner identifiers. */
 export interface SavedPropensities {

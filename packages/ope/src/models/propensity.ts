@@ -1,13 +1,14 @@
 import { checkNumber } from "@lp/core";
 import { type EvaluationLog, type LogInput, toLog } from "../log/input.ts";
 import { checkForFitting, rowError } from "../log/validate.ts";
+import { range } from "../vectors.ts";
 import { type Basis, basisWidth, expand, fitBasis, withoutHinges } from "./basis.ts";
 import { type Calibration, calibrationOf, logLoss } from "./calibration.ts";
 import { multiply } from "./dense.ts";
 import { type FoldOptions, foldsOf, putRows, rowsOf, subsample } from "./folds.ts";
 import { fitMultinomial, softmax } from "./multinomial.ts";
 import { PropensityModel, type SavedPropensities } from "./propensity-model.ts";
-import { cellsOf, countsOf, range, type States, takeRows, takeStates } from "./states.ts";
+import { cellsOf, countsOf, type States, takeRows, takeStates } from "./states.ts";
 import { growTree } from "./tree.ts";
 
 export interface PropensityOptions {

@@ -1,6 +1,7 @@
 import type { Matrix } from "@lp/core";
+import { dot } from "../vectors.ts";
 import { expand, fitBasis } from "./basis.ts";
-import { crossProduct, dot, type Features, multiply, ridgeSolver } from "./dense.ts";
+import { crossProduct, type Features, multiply, ridgeSolver } from "./dense.ts";
 import { type Cells, cellsOf, countsOf, rowKeys, type States, takeRows } from "./states.ts";
 
 type Awaitable<T> = T | Promise<T>;

@@ -1,4 +1,5 @@
 import type { Matrix, StateBatch } from "@lp/core";
+import { range } from "../vectors.ts";
 
 /** A batch of states that knows its width. */
 export interface States extends StateBatch {
@@ -21,10 +22,6 @@ export function takeRows<T extends Matrix | Uint8Array | Int32Array>(
 
 export function takeStates({ state, stateSize }: Omit<States, "rows">, rows: Int32Array): States {
   return { rows: rows.length, stateSize, state: takeRows(state, stateSize, rows) };
-}
-
-export function range(length: number): Int32Array {
-  return new Int32Array(length).map((_, index) => index);
 }
 
 /** A function that gives a row's 52-bit hash, which stands for its state and any mask. */

@@ -1,4 +1,5 @@
-import { range, type States } from "./states.ts";
+import { range } from "../vectors.ts";
+import type { States } from "./states.ts";
 
 /** A split. A child of 0 or more is another split; a negative one is leaf `~child`. */
 export interface Split {

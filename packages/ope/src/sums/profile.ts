@@ -1,4 +1,4 @@
-import { discountedSums, type Steps, targetOf } from "../log/steps.ts";
+import { returnsOf, type Steps, targetOf } from "../log/steps.ts";
 
 /** What the diagnostics need to know of a whole log, in sums that merge. */
 export interface Profile {
@@ -77,7 +77,7 @@ export function profileOf(steps: Steps): Profile {
     ratios: [...ratios],
     ratioSquares: [...ratioSquares],
     weightBins: [...weightBins],
-    returns: momentsOf(discountedSums(steps, (row) => log.reward[row])),
+    returns: momentsOf(returnsOf(steps)),
   };
 }
 

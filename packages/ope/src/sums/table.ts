@@ -1,4 +1,5 @@
 import type { Steps } from "../log/steps.ts";
+import { addInto, range } from "../vectors.ts";
 import { bucketCount, countBatch, type LearnerCount, mergeCounts } from "./learners.ts";
 
 /**
@@ -63,7 +64,7 @@ export function addEpisodes(
   table: Table,
   steps: Steps,
   hashes: Uint32Array,
-  episodes: Int32Array = steps.log.episodeLearner.map((_, episode) => episode),
+  episodes: Int32Array = range(steps.log.episodeLearner.length),
   reweight?: Reweighting,
 ): void {
   const { episodeOffsets: offsets, episodeLearner } = steps.log;
@@ -202,9 +203,4 @@ export function mergeTable(table: Table, other: Table): void {
     addInto(table.rows[bucket], row);
   });
   table.learners = mergeCounts(table.learners, source.learners);
-}
-
-/** `target` += `factor` × `source`, which may be the shorter. */
-export function addInto(target: Float64Array, source: Float64Array, factor = 1): void {
-  for (let index = 0; index < source.length; index++) target[index] += factor * source[index];
 }

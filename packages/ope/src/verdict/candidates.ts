@@ -1,4 +1,4 @@
-import { type Weighted, weightedEstimates } from "../estimators/weighted.ts";
+import { spreadHorizons, type Weighted, weightedEstimates } from "../estimators/weighted.ts";
 import { intervalOf, standardError, widthOf } from "../inference/interval.ts";
 import { combine, type Replicates } from "../inference/resample.ts";
 import type { Settings } from "../options.ts";
@@ -35,10 +35,7 @@ const clearlyTighter = 0.8;
 export function analyse(table: Table, hasValues: boolean, settings: Settings): Analysis {
   const { gamma, confidence, propensities } = settings;
   const summaries = weightSummaries(table);
-  const count = Math.min(summaries.length, mostHorizons);
-  const horizons = Array.from({ length: count }, (_, index) =>
-    Math.ceil(((index + 1) * summaries.length) / count),
-  );
+  const horizons = spreadHorizons(summaries.length, mostHorizons);
   const weighted = weightedEstimates(table, gamma, horizons, settings);
   const counted = summaries.filter((_, time) => gamma ** time >= thresholds.discount);
 
@@ -73,7 +70,7 @@ export function analyse(table: Table, hasValues: boolean, settings: Settings): A
     .slice(0, -1)
     .map(({ snips, wdr }, index) => candidateAt(index, snips, wdr));
   const whole = (name: "snips" | "wdr"): Replicates => combine(values[name], baseline, -1);
-  const candidate = candidateAt(count - 1, whole("snips"), whole("wdr"));
+  const candidate = candidateAt(horizons.length - 1, whole("snips"), whole("wdr"));
   return {
     ...weighted,
     candidate,

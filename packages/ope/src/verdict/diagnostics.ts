@@ -4,11 +4,7 @@ import type { Diagnostics, WeightSummary } from "../result.ts";
 import { bucketCount, learnersIn } from "../sums/learners.ts";
 import { binWeight, type Profile } from "../sums/profile.ts";
 import { slotWidth, stepSum, type Table } from "../sums/table.ts";
-
-/** Kish's effective sample size, (Σw)² / Σw², from those two sums. */
-export function effectiveSize(sum: number, squares: number): number {
-  return squares > 0 ? sum ** 2 / squares : 0;
-}
+import { effectiveSize } from "../vectors.ts";
 
 /** One summary for every horizon from 1. An ended episode keeps its last weight. */
 export function weightSummaries(table: Table): WeightSummary[] {

@@ -1,10 +1,10 @@
 import type { Marginal } from "../estimators/marginal-summary.ts";
-import { byEstimator } from "../estimators/weighted.ts";
+import { byEstimator, estimatesOf } from "../estimators/weighted.ts";
 import { finite, intervalOf, standardError, zScoreOf } from "../inference/interval.ts";
-import { combine, type Replicates } from "../inference/resample.ts";
+import { combine } from "../inference/resample.ts";
 import { checkNotEmpty } from "../log/validate.ts";
 import type { Settings } from "../options.ts";
-import type { Estimates, Evaluation, StratumResult } from "../result.ts";
+import type { Evaluation, StratumResult } from "../result.ts";
 import type { Profile } from "../sums/profile.ts";
 import type { Table } from "../sums/table.ts";
 import type { Tally } from "../sums/tally.ts";
@@ -103,13 +103,4 @@ export function summarize(
     },
   };
   return { evaluation, recommended };
-}
-
-export function estimatesOf(
-  values: Record<Exclude<keyof Estimates, "marginalDr">, Replicates>,
-  hasValues: boolean,
-  confidence: number,
-): Estimates {
-  const estimates = byEstimator((name) => intervalOf(values[name], confidence));
-  return hasValues ? estimates : { ...estimates, dm: { value: null, lower: null, upper: null } };
 }

@@ -1,0 +1,66 @@
+import { OptionError } from "@lp/core";
+import { type EvaluateOptions, summarizer, type Target } from "./evaluate.ts";
+import { intervalOf } from "./inference/interval.ts";
+import { combine } from "./inference/resample.ts";
+import { type LogInput, type PolicyFunction, toLog } from "./log/input.ts";
+import { settingsOf } from "./options.ts";
+import type { Estimate, Evaluation } from "./result.ts";
+
+/** A policy to compare: a function, or `[steps, actions]` probabilities for a log in columns. */
+export interface NamedTarget extends Target {
+  name: string;
+  policy?: PolicyFunction;
+}
+
+export interface PolicyComparison {
+  /** Each policy against the logging policy, in the order given. */
+  policies: { name: string; evaluation: Evaluation }[];
+  /** `first` minus `second` for every pair, under the same resamples of learners. */
+  differences: { first: string; second: string; difference: Estimate; adequate: boolean }[];
+  /** Of those that earned `deploy` or `trial`, the one with the highest lower bound. */
+  best: string | null;
+}
+
+/**
+ * Evaluates several policies on one log. Bonferroni's correction makes all the improvements'
+ * intervals hold together at `confidence`, and likewise all the differences', so picking the best
+ * does not flatter it.
+ */
+export function comparePolicies(
+  input: LogInput,
+  targets: readonly NamedTarget[],
+  options: Omit<EvaluateOptions, "policy"> = {},
+): PolicyComparison {
+  const count = targets.length;
+  if (count === 0 || new Set(targets.map(({ name }) => name)).size < count) {
+    throw new OptionError("Give at least one policy to compare, each with a name of its own.");
+  }
+  const alpha = 1 - settingsOf(options).confidence;
+  const log = toLog(input);
+  const run = summarizer(log, { ...options, confidence: 1 - alpha / count });
+  const results = targets.map(({ name, policy, targetProbs, q }) => {
+    const { evaluation, recommended } = run({
+      targetProbs: policy ? toLog(log, policy).targetProbs : targetProbs,
+      q,
+    });
+    const doubtful =
+      recommended.name === "marginalDr" && !evaluation.diagnostics.marginal?.stateLooksSufficient;
+    return { name, evaluation, gain: recommended.gain, sound: evaluation.adequate && !doubtful };
+  });
+  const pairConfidence = 1 - alpha / ((count * (count - 1)) / 2);
+  const [best] = results
+    .filter(({ evaluation: { verdict } }) => verdict === "deploy" || verdict === "trial")
+    .sort((a, b) => (b.evaluation.improvement.lower ?? 0) - (a.evaluation.improvement.lower ?? 0));
+  return {
+    policies: results.map(({ name, evaluation }) => ({ name, evaluation })),
+    differences: results.flatMap((first, index) =>
+      results.slice(index + 1).map((second) => ({
+        first: first.name,
+        second: second.name,
+        difference: intervalOf(combine(first.gain, second.gain, -1), pairConfidence),
+        adequate: first.sound && second.sound,
+      })),
+    ),
+    best: best?.name ?? null,
+  };
+}

@@ -127,6 +127,18 @@ importers:
         specifier: workspace:^
         version: link:../../packages/tensor
 
+  examples/spark:
+    dependencies:
+      '@lp/cli':
+        specifier: workspace:^
+        version: link:../../packages/cli
+      '@lp/core':
+        specifier: workspace:^
+        version: link:../../packages/core
+      '@lp/simulator':
+        specifier: workspace:^
+        version: link:../../packages/simulator
+
   packages/bench:
     dependencies:
       '@duckdb/node-api':

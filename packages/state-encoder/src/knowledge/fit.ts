@@ -1,6 +1,6 @@
 import { checkNumber, type JobOptions, LogError, Random, withDefaults } from "@lp/core";
 import type { EventLog } from "@lp/encoding";
-import { Matrix, solve } from "ml-matrix";
+import { inverse, Matrix, solve } from "ml-matrix";
 import { buildResources, type Course, listItems, type ResourceTable } from "../resources.ts";
 import type { Filter } from "./belief.ts";
 import { type DifficultyPrior, fitDifficultyPrior, skillDifficulties } from "./difficulty.ts";
@@ -27,6 +27,9 @@ export interface KnowledgeOptions extends Course, JobOptions {
 }
 
 const draws = 200;
+/** Learning counts as shown at this many standard errors, once the other parameters have settled. */
+const shown = 3;
+const firstTest = 3;
 /** Where the log shows no learning, items are still ranked as if a little took place, not the reverse. */
 const leastRate = 0.005;
 /** So that a few very long histories do not fill the sample. */
@@ -72,14 +75,18 @@ export function fitKnowledge(
 
   fitDifficulties();
   fitDifficulties();
+  let sceptical = true;
   for (let round = 1; ; round++) {
     options.signal?.throwIfAborted();
     options.onProgress?.({ stage: "Fitting difficulty and learning", done: round, total: rounds });
-    const local = linearize(replay, sample, point, free, filterAt);
+    const local = linearize(replay, sample, point, free, filterAt, sceptical);
     const plausible = Array.from({ length: round === rounds ? draws : 0 }, () =>
       dynamicsAt(newtonStep(local, point, free, random)),
     );
     point = newtonStep(local, point, free);
+    if (round >= firstTest && point[rateAt] > shown * deviationOf(local, free.indexOf(rateAt))) {
+      sceptical = false;
+    }
     point[rateAt] = Math.max(leastRate, point[rateAt]);
     const difficultyPrior = fitDifficulties();
     if (round < rounds) continue;
@@ -110,6 +117,10 @@ function newtonStep(
     const limit = random ? Infinity : priors[at].deviation;
     return value + Math.max(-limit, Math.min(limit, step[free.indexOf(at)] ?? 0));
   });
+}
+
+function deviationOf({ curvature }: Linearized, at: number): number {
+  return Math.sqrt(inverse(curvature).get(at, at));
 }
 
 function sampleSpans(learners: readonly Span[], size: number, random: Random): Span[] {

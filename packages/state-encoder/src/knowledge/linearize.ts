@@ -13,13 +13,17 @@ export interface Linearized {
 
 const nudge = 1e-3;
 
-/** Differentiates each predicted logit along the `free` coordinates, by finite differences. */
+/**
+ * Differentiates each predicted logit along the `free` coordinates, by finite differences. While
+ * `sceptical`, the rate of learning draws on less evidence, of a kind that is harder to fake.
+ */
 export function linearize(
   replay: Replay,
   spans: readonly Span[],
   point: readonly number[],
   free: readonly number[],
   filterAt: (coordinates: readonly number[]) => Filter,
+  sceptical: boolean,
 ): Linearized {
   const [rows, owners, logits]: number[][] = [[], [], []];
   const centre = filterAt(point);
@@ -39,13 +43,9 @@ export function linearize(
       slope[at] = (logit - logits[at]) / nudge;
       at++;
     });
-    if (coordinate === rateAt)
-      centreWithinItems(
-        slope,
-        weights,
-        rows.map((row) => replay.item[row]),
-      );
-    return slope;
+    return sceptical && coordinate === rateAt
+      ? projectOnPractice(replay, rows, slope, weights)
+      : slope;
   });
 
   const curvature = Matrix.diag(free.map((coordinate) => priors[coordinate].deviation ** -2));
@@ -66,21 +66,31 @@ export function linearize(
 }
 
 /**
- * Where everyone takes items in one order, easier later items look just like learning. Centring
- * leaves only the evidence that cannot be faked so: the same item, met after more or less practice.
+ * Where everyone takes items in one order, easier later items look just like learning, and so does
+ * any misfit between strong and weak learners. So the rate's slope is replaced by its regression on
+ * the one thing that neither can fake: having had more practice than others who met the same item.
  */
-function centreWithinItems(
+function projectOnPractice(
+  replay: Replay,
+  rows: readonly number[],
   slope: Float64Array,
   weights: Float64Array,
-  items: readonly number[],
-): void {
-  const count = items.reduce((most, item) => Math.max(most, item + 1), 0);
+): Float64Array {
+  const { item, practice } = replay;
+  const count = rows.reduce((most, row) => Math.max(most, item[row] + 1), 0);
   const [sums, totals] = [new Float64Array(count), new Float64Array(count)];
-  items.forEach((item, at) => {
-    sums[item] += weights[at] * slope[at];
-    totals[item] += weights[at];
+  rows.forEach((row, at) => {
+    sums[item[row]] += weights[at] * practice[row];
+    totals[item[row]] += weights[at];
   });
-  items.forEach((item, at) => {
-    if (totals[item] > 0) slope[at] -= sums[item] / totals[item];
+  const extra = Float64Array.from(
+    rows,
+    (row) => practice[row] - sums[item[row]] / (totals[item[row]] || 1),
+  );
+  let [covariance, variance] = [0, 1e-6];
+  extra.forEach((value, at) => {
+    covariance += weights[at] * value * slope[at];
+    variance += weights[at] * value * value;
   });
+  return extra.map((value) => (value * covariance) / variance);
 }

@@ -17,6 +17,8 @@ export class Replay {
   readonly variance: Float32Array;
   /** For each row, its resource's number, or −1. */
   readonly item: Int32Array;
+  /** For each row, the mean over its skills of log(1 + the learner's earlier events on that skill). */
+  readonly practice: Float32Array;
   private readonly repeats: Int32Array;
   /** For each row, its share of the item's {@link Evidence}. */
   private readonly precision: Float32Array;
@@ -35,11 +37,8 @@ export class Replay {
       log.learnerOffsets[at + 1],
     ]);
     this.repeats = new Int32Array(log.length);
-    const seen = new Int32Array(table.resources.length + 1);
-    for (const [start, end] of this.learners) {
-      for (let row = start; row < end; row++) this.repeats[row] = seen[this.item[row] + 1]++;
-      for (let row = start; row < end; row++) seen[this.item[row] + 1] = 0;
-    }
+    this.practice = new Float32Array(log.length);
+    for (const span of this.learners) this.countEarlier(span);
     this.difficulty = new Float32Array(log.length);
     this.variance = new Float32Array(log.length).fill(1);
     this.precision = new Float32Array(log.length);
@@ -119,6 +118,22 @@ export class Replay {
         this.variance[start + at] = varianceOf(item);
       });
       for (const item of items) if (item >= 0) ownPrecision[item] = ownSum[item] = 0;
+    }
+  }
+
+  private countEarlier([start, end]: Span): void {
+    const [byItem, bySkill] = [new Map<number, number>(), new Map<number, number>()];
+    const count = (counts: Map<number, number>, key: number): number => {
+      const earlier = counts.get(key) ?? 0;
+      counts.set(key, earlier + 1);
+      return earlier;
+    };
+    for (let row = start; row < end; row++) {
+      if (this.item[row] < 0) continue;
+      const { skills } = this.table.resources[this.item[row]];
+      this.repeats[row] = count(byItem, this.item[row]);
+      for (const skill of skills)
+        this.practice[row] += Math.log1p(count(bySkill, skill)) / skills.length;
     }
   }
 }

@@ -43,22 +43,37 @@ export function resample(
   });
 
   const random = Random.fromSeed(seed, "bootstrap");
-  const draws = new Int32Array(rows.length);
-  const byLength = Int32Array.from(rows.keys()).sort((a, b) => rows[b].length - rows[a].length);
+  const groups = resamples > 0 ? groupRows(rows) : [];
+  const draws = new Int32Array(groups.length);
   for (let round = 0; round < resamples; round++) {
     draws.fill(0);
-    for (let draw = 0; draw < rows.length; draw++) draws[random.integer(rows.length)]++;
-    weightedTotal(total, rows, draws, byLength);
+    for (let draw = 0; draw < groups.length; draw++) draws[random.integer(groups.length)]++;
+    weightedTotal(total, groups, draws);
     statistics(total, out);
     for (let index = 0; index < count; index++) results[index].bootstrap[round] = out[index];
   }
   return results;
 }
 
-export function totalOf(rows: readonly Float64Array[]): Float64Array {
+function totalOf(rows: readonly Float64Array[]): Float64Array {
   const total = new Float64Array(rows.reduce((most, row) => Math.max(most, row.length), 0));
   for (const row of rows) addInto(total, row);
   return total;
+}
+
+/**
+ * The bootstrap draws from at most this many groups of clusters. That adds 3% of noise to its
+ * spread, which is less than 1,000 resamples leave anyway.
+ */
+const mostGroups = 512;
+const drawn = new Int32Array(mostGroups);
+
+function groupRows(rows: readonly Float64Array[]): Float64Array[] {
+  const members: Float64Array[][] = rows.slice(0, mostGroups).map(() => []);
+  rows.forEach((row, index) => {
+    members[index % mostGroups].push(row);
+  });
+  return members.map((group) => (group.length === 1 ? group[0] : totalOf(group)));
 }
 
 /** Σ `draws[i]` × `rows[i]`, four rows of one length at a time to spare loads and stores. */
@@ -66,26 +81,29 @@ function weightedTotal(
   total: Float64Array,
   rows: readonly Float64Array[],
   draws: Int32Array,
-  byLength: Int32Array,
 ): void {
-  const drawn = new Int32Array(rows.length);
   let count = 0;
-  for (let index = 0; index < byLength.length; index++) {
-    drawn[count] = byLength[index];
-    count += Math.min(draws[byLength[index]], 1);
+  for (let index = 0; index < rows.length; index++) {
+    drawn[count] = index;
+    count += Math.min(draws[index], 1);
   }
   total.fill(0);
   for (let next = 0; next < count; ) {
     const a = rows[drawn[next]];
+    const b = rows[drawn[Math.min(next + 1, count - 1)]];
+    const c = rows[drawn[Math.min(next + 2, count - 1)]];
+    const d = rows[drawn[Math.min(next + 3, count - 1)]];
     const timesA = draws[drawn[next]];
-    if (next + 3 >= count || rows[drawn[next + 3]].length !== a.length) {
+    if (
+      next + 3 >= count ||
+      a.length !== b.length ||
+      a.length !== c.length ||
+      a.length !== d.length
+    ) {
       addInto(total, a, timesA);
       next++;
       continue;
     }
-    const b = rows[drawn[next + 1]];
-    const c = rows[drawn[next + 2]];
-    const d = rows[drawn[next + 3]];
     const timesB = draws[drawn[next + 1]];
     const timesC = draws[drawn[next + 2]];
     const timesD = draws[drawn[next + 3]];

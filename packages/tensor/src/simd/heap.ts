@@ -1,4 +1,4 @@
-import { LpError } from "@lp/core";
+import { BackendError } from "../errors.ts";
 
 const pageBytes = 65536;
 const mostPages = 65536;
@@ -67,9 +67,9 @@ export class Heap {
     this.integers = new Int32Array(this.memory.buffer);
   }
 
-  private exhausted(bytes: number): LpError {
+  private exhausted(bytes: number): BackendError {
     const megabytes = (count: number): string => `${Math.ceil(count / 2 ** 20)} MB`;
-    return new LpError(
+    return new BackendError(
       `The simd backend has no room for ${megabytes(bytes)} more: it holds ${megabytes(this.bytesInUse)}, and its limit is 4096 MB or what the system allows. Use smaller batches, put less data on the device at once, or dispose of tensors that are no longer needed.`,
     );
   }

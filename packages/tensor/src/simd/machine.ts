@@ -16,7 +16,7 @@ const usualThreadLimit = 8;
 /** The compiled kernels, their memory and the threads that run them. */
 export class Machine {
   readonly heap = new Heap();
-  threads = 1;
+  private threads = 1;
   private readonly module = new WebAssembly.Module(
     Uint8Array.from(atob(kernels), (letter) => letter.charCodeAt(0)),
   );
@@ -30,9 +30,11 @@ export class Machine {
     this.setThreads();
   }
 
-  setThreads(threads = Math.min(availableThreads(), usualThreadLimit)): void {
+  /** Returns how many will be used. */
+  setThreads(threads = Math.min(availableThreads(), usualThreadLimit)): number {
     this.threads = availableThreads() > 1 ? threads : 1;
     this.exports.allowWorkers(this.threads - 1);
+    return this.threads;
   }
 
   /** Starts any workers that are missing. Work goes on without them until they are ready. */

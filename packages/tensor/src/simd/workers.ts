@@ -1,3 +1,5 @@
+import { builtin } from "../node.ts";
+
 /** What a worker is sent: the compiled kernels, the heap, its own scratch space and its number. */
 export interface WorkerStart {
   module: WebAssembly.Module;
@@ -13,16 +15,12 @@ const life = `({ module, memory, scratch, index }) => {
   try { kernels.serve(index); } catch { kernels.abandon(); }
 }`;
 
-function nodeModule<Name extends "node:os" | "node:worker_threads">(name: Name) {
-  return globalThis.process?.getBuiltinModule?.(name);
-}
-
 /**
  * How many threads can share the heap here. A browser allows more than one only inside a worker of
  * a cross-origin isolated page, since a page's own thread may not wait.
  */
 export function availableThreads(): number {
-  const os = nodeModule("node:os") as typeof import("node:os") | undefined;
+  const os = builtin("node:os");
   if (os) return os.availableParallelism();
   const canWait = globalThis.crossOriginIsolated && "WorkerGlobalScope" in globalThis;
   return canWait && "Worker" in globalThis ? navigator.hardwareConcurrency : 1;
@@ -30,9 +28,7 @@ export function availableThreads(): number {
 
 /** Starts a worker that never keeps the process alive. If it fails, the others do its share. */
 export function startWorker(start: WorkerStart): void {
-  const threads = nodeModule("node:worker_threads") as
-    | typeof import("node:worker_threads")
-    | undefined;
+  const threads = builtin("node:worker_threads");
   try {
     if (threads) {
       const source = `(${life})(require("node:worker_threads").workerData)`;

@@ -1,6 +1,6 @@
 import * as Plot from "@observablehq/plot";
 import { parseHTML } from "linkedom";
-import { decimal, type Figure, isKnown, range, shorten, signed } from "./format.ts";
+import { centre, decimal, type Figure, isKnown, range, shorten, signed } from "./format.ts";
 import { type Content, Html, html } from "./html.ts";
 import { colors } from "./page.ts";
 
@@ -61,6 +61,8 @@ export interface LineOptions extends Caption {
   xLabel: string;
   /** Dashed horizontal lines, such as alert thresholds. */
   rules?: readonly { value: number; label: string }[];
+  /** Whether the vertical axis is logarithmic, which needs values above zero. */
+  log?: boolean;
   y?: Plot.ScaleOptions;
 }
 
@@ -97,7 +99,15 @@ export function lineChart(series: readonly Series[], options: LineOptions): Cont
     { legend: series.length > 1 ? legend : undefined, ...options },
     {
       x: overTime ? axis(xLabel, { type: "utc", ticks: half ? 4 : 8 }) : stepAxis(xLabel, half),
-      y: { label: null, grid: true, nice: true, ticks: 5, tickFormat: decimal, ...options.y },
+      y: {
+        label: null,
+        grid: true,
+        nice: true,
+        ticks: 5,
+        tickFormat: decimal,
+        ...(options.log && logAxis(drawn)),
+        ...options.y,
+      },
       marks: [
         Plot.ruleY(rules, { y: "value", stroke: colors.neutral, strokeDasharray: "4 4" }),
         Plot.text(rules, { y: "value", text: "label", frameAnchor: "right", dy: -8 }),
@@ -105,6 +115,29 @@ export function lineChart(series: readonly Series[], options: LineOptions): Cont
       ],
     },
   );
+}
+
+/** Whole powers of ten, at most six of them. */
+function logAxis(series: readonly Series[]): Plot.ScaleOptions {
+  const powers = series.flatMap(({ points }) =>
+    points.map(({ y }) => Math.log10(y ?? 0)).filter(isKnown),
+  );
+  const low = Math.floor(Math.min(...powers));
+  const span = Math.max(1, Math.ceil(Math.max(...powers)) - low);
+  const stride = Math.ceil(span / 5);
+  const ticks = Array.from(
+    { length: Math.floor(span / stride) + 1 },
+    (_, index) => 10 ** (low + index * stride),
+  );
+  const tickFormat = (value: number): string =>
+    value < 1e6 ? decimal(value) : value.toExponential(0);
+  return {
+    type: "log",
+    nice: false,
+    domain: [10 ** low, 10 ** Math.min(308, low + span)],
+    ticks,
+    tickFormat,
+  };
 }
 
 export interface IntervalRow {
@@ -147,7 +180,7 @@ export function intervalChart(
           value,
           lower: lower ?? value,
           upper: upper ?? value,
-          text: range({ lower, upper }),
+          text: `${centre({ value, lower, upper })}  (${range({ lower, upper })})`,
         }
       : [],
   );
@@ -177,8 +210,7 @@ export function intervalChart(
       Plot.dot(known, { y, x: (row) => (beyond(row.value) ? null : row.value), fill: color, r: 5 }),
       Plot.text(known, {
         y,
-        text: (row) =>
-          `${signed(row.value)}  (${row.text})${beyond(row.lower) || beyond(row.upper) ? " ⋯" : ""}`,
+        text: (row) => `${row.text}${beyond(row.lower) || beyond(row.upper) ? " ⋯" : ""}`,
         frameAnchor: "right",
         textAnchor: "start",
         dx: 12,

@@ -27,8 +27,28 @@ export const signed = formatter({ maximumSignificantDigits: 3, signDisplay: "exc
 export const count = formatter({ maximumFractionDigits: 0 });
 export const percent = formatter({ style: "percent", maximumFractionDigits: 1 });
 
-export function range({ lower, upper }: { lower: Figure; upper: Figure }): string {
-  return isKnown(lower) && isKnown(upper) ? `${signed(lower)} to ${signed(upper)}` : "n/a";
+interface Interval {
+  value?: Figure;
+  lower: Figure;
+  upper: Figure;
+}
+
+/** Writes one of an interval's numbers, to the decimal places that its width deserves. */
+function within({ lower, upper }: Interval, figure: Figure): string {
+  const width = isKnown(lower) && isKnown(upper) ? upper - lower : 0;
+  const places = 1 - Math.floor(Math.log10(width / 2));
+  if (!isKnown(figure) || places < 0 || places > 5) return signed(figure);
+  // A bound that rounds to zero keeps its sign, since that decides the verdict.
+  return `${figure < 0 ? "−" : figure > 0 ? "+" : ""}${Math.abs(figure).toFixed(places)}`;
+}
+
+export function centre(interval: Interval | undefined): string {
+  return interval ? within(interval, interval.value) : "n/a";
+}
+
+export function range(interval: Interval | undefined): string {
+  if (!isKnown(interval?.lower) || !isKnown(interval.upper)) return "n/a";
+  return `${within(interval, interval.lower)} to ${within(interval, interval.upper)}`;
 }
 
 /** Such as "1 learner" and "1,200 learners". */

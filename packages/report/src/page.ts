@@ -16,7 +16,7 @@ main{max-width:920px;margin:0 auto;padding:32px 20px 64px}
 h1{font-size:1rem;font-weight:600;margin:0}
 h2{font-size:1.3rem;line-height:1.25;margin:0 0 8px}
 h3{font-size:1rem;margin:24px 0 4px}
-p,ul,ol{margin:8px 0;max-width:75ch}
+p,ul,ol{margin:8px 0;max-width:85ch}
 ul,ol{padding-left:22px}
 li{margin:4px 0}
 section{margin-top:40px;padding-top:28px;border-top:1px solid #e4e7ec}
@@ -43,7 +43,7 @@ th,td{padding:6px 10px;border-bottom:1px solid #e4e7ec;text-align:right;vertical
 thead th{font-weight:600;vertical-align:bottom}
 tbody th{font-weight:500}
 tbody td{white-space:nowrap}
-th.text,td.text{text-align:left;white-space:normal;overflow-wrap:break-word;max-width:48ch}
+th.text,td.text{text-align:left;white-space:normal;overflow-wrap:break-word;max-width:64ch}
 summary{color:${colors.accent};font-size:.9rem;cursor:pointer}
 details{margin:8px 0}
 @media print{main{max-width:none;padding:0}body{font-size:12px}figure,tr,.banner,.tiles{break-inside:avoid}h2,h3{break-after:avoid}details:not([open]){display:none}figure.wide svg{min-width:0}}

@@ -1,6 +1,6 @@
 import { details, paragraph, section, table } from "../blocks.ts";
 import { intervalChart, lineChart } from "../chart.ts";
-import { count, decimal, percent, range, signed } from "../format.ts";
+import { centre, count, decimal, percent, range, signed } from "../format.ts";
 import type { Content } from "../html.ts";
 import { colors } from "../page.ts";
 import type { Comparison } from "./data.ts";
@@ -62,7 +62,8 @@ export function comparisonSection(
     table(rows, {
       Policy: ({ name }) => name,
       Verdict: ({ evaluation }) => evaluation.verdict,
-      "Effective learners": ({ evaluation }) => count(evaluation.diagnostics.learnerEss),
+      "Effective learners": ({ evaluation: { recommended, diagnostics } }) =>
+        count((recommended === "marginalDr" ? diagnostics.marginal : diagnostics)?.learnerEss),
       "Largest weight": ({ evaluation }) => decimal(evaluation.diagnostics.maxWeight),
       "Mean support": ({ safety }) => percent(safety.meanSupport),
       "Low support": ({ safety }) => percent(safety.lowSupportRate),
@@ -75,7 +76,7 @@ export function comparisonSection(
         Policy: ({ name }) => name,
         "Doubly robust": ({ evaluation }) => decimal(evaluation.estimates.dr.value),
         "Self-normalized IPS": ({ evaluation }) => decimal(evaluation.estimates.snips.value),
-        Improvement: ({ evaluation }) => signed(evaluation.improvement.value),
+        Improvement: ({ evaluation }) => centre(evaluation.improvement),
         Interval: ({ evaluation }) => range(evaluation.improvement),
       }),
     ),

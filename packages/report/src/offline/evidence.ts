@@ -2,9 +2,10 @@ import type { Check, Estimates, Evaluation } from "@lp/ope";
 import * as Plot from "@observablehq/plot";
 import { details, panels, paragraph, section, table } from "../blocks.ts";
 import { chart, intervalChart, lineChart, stepAxis } from "../chart.ts";
-import { count, decimal, isKnown, percent, range, signed } from "../format.ts";
+import { centre, count, decimal, isKnown, percent, range, signed } from "../format.ts";
 import { type Content, html } from "../html.ts";
 import { colors } from "../page.ts";
+import { inPlainWords } from "./summary.ts";
 
 const estimatorNames: Record<keyof Estimates, string> = {
   wdr: "Weighted doubly robust",
@@ -28,12 +29,15 @@ const checkNames: Record<Check["name"], string> = {
 };
 
 /** The offline paper's Figure 6. */
-export function horizonSection({ byHorizon, confidence, recommended }: Evaluation): Content {
+export function horizonSection(evaluation: Evaluation): Content {
+  const { byHorizon, confidence, recommended, horizon } = evaluation;
   if (byHorizon.length < 2) return undefined;
   const points = byHorizon.map(({ improvement, ...row }) => ({ ...row, ...improvement }));
   const trusted = points.filter(({ adequate }) => adequate);
+  const isApart = recommended === "marginalDr" && evaluation.adequate;
+  const headline = isApart ? [{ horizon, ...evaluation.improvement }] : [];
   // Past the evidence, intervals explode; they are clipped so that the rest stays readable.
-  const framed = trusted.length > 0 ? trusted : points;
+  const framed = [...(trusted.length > 0 ? trusted : points), ...headline];
   const extent = [0, ...framed.flatMap(({ lower, value, upper }) => [lower, value, upper])];
   const [low, high] = [Math.min, Math.max].map((pick) => pick(...extent.filter(isKnown)));
   const margin = (trusted.length < points.length ? 0.4 : 0.05) * (high - low) || 1;
@@ -55,8 +59,8 @@ export function horizonSection({ byHorizon, confidence, recommended }: Evaluatio
       {
         title: "Improvement by horizon",
         note: `Above zero, the new policy is ahead. The band is the ${percent(confidence)} interval.${
-          recommended === "marginalDr"
-            ? " This curve uses propensities alone, so it is less certain than the headline figure."
+          isApart
+            ? " The green bar is the verdict’s own estimate, which assumes more than the curve does."
             : ""
         }`,
         legend: isThin
@@ -79,6 +83,14 @@ export function horizonSection({ byHorizon, confidence, recommended }: Evaluatio
           isThin ? layer(colors.neutral, () => true) : null,
           layer(colors.accent, (adequate) => adequate),
           Plot.ruleY([0]),
+          Plot.ruleX(headline, {
+            x: "horizon",
+            y1: "lower",
+            y2: "upper",
+            stroke: colors.good,
+            strokeWidth: 3,
+          }),
+          Plot.dot(headline, { x: "horizon", y: "value", fill: colors.good, r: 5 }),
         ],
       },
     ),
@@ -86,7 +98,7 @@ export function horizonSection({ byHorizon, confidence, recommended }: Evaluatio
       "As a table",
       table(points, {
         Horizon: (row) => row.horizon,
-        Improvement: (row) => signed(row.value),
+        Improvement: (row) => centre(row),
         Interval: range,
         "Enough evidence": (row) => (row.adequate ? "yes" : "no"),
       }),
@@ -123,7 +135,7 @@ export function estimatorSection(evaluation: Evaluation): Content {
       table(rows, {
         Estimator: (row) => `${row.label} (${row.key})`,
         "New policy’s return": (row) => decimal(estimates[row.key]?.value),
-        Improvement: (row) => signed(row.value),
+        Improvement: (row) => centre(row),
         Interval: range,
       }),
       paragraph(`The improvement’s z-score is ${decimal(evaluation.zScore)}.`),
@@ -143,7 +155,7 @@ export function checkSection({ diagnostics }: Evaluation): Content {
   const shared = {
     xLabel: "Horizon",
     half: true,
-    y: { type: "log", tickFormat: undefined },
+    log: true,
   } as const;
   return section(
     "Is the evidence adequate?",
@@ -153,7 +165,7 @@ export function checkSection({ diagnostics }: Evaluation): Content {
         Check: ({ name }) => checkNames[name],
         Result: ({ passed }) =>
           html`<strong style="white-space:nowrap;color:${passed ? colors.good : colors.warning}">${passed ? "✓ Passed" : "✗ Failed"}</strong>`,
-        Finding: ({ message }) => message,
+        Finding: ({ message }) => inPlainWords(message),
       },
       ["Result", "Finding"],
     ),

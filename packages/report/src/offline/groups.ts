@@ -1,7 +1,7 @@
 import * as Plot from "@observablehq/plot";
 import { paragraph, section, table } from "../blocks.ts";
 import { chart, intervalChart } from "../chart.ts";
-import { isKnown, percent, range, shorten, signed } from "../format.ts";
+import { centre, isKnown, percent, range, shorten } from "../format.ts";
 import type { Content } from "../html.ts";
 import { colors } from "../page.ts";
 import type { LearnerGroup } from "./data.ts";
@@ -42,8 +42,8 @@ export function groupSection(groups: readonly LearnerGroup[]): Content {
       {
         Group: ({ name }) => name,
         "Share of episodes": ({ share }) => percent(share),
-        Improvement: ({ improvement }) => signed(improvement?.value),
-        Interval: ({ improvement }) => (improvement ? range(improvement) : "n/a"),
+        Improvement: ({ improvement }) => centre(improvement),
+        Interval: ({ improvement }) => range(improvement),
         Reading: reading,
       },
       ["Reading"],
@@ -96,12 +96,12 @@ function heatmap(groups: readonly LearnerGroup[]): Content {
         }),
         Plot.text(groups, {
           ...cell,
-          text: ({ improvement }) => improvement && signed(improvement.value),
+          text: ({ improvement }) => improvement && centre(improvement),
           dy: -8,
           fontSize: 16,
           fontWeight: 600,
         }),
-        Plot.text(groups, { ...cell, text: reading, dy: 12 }),
+        Plot.text(groups, { ...cell, text: reading, dy: 11 }),
       ],
     },
   );

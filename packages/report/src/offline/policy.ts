@@ -22,7 +22,7 @@ export function actionSection({ actions, account, boldness }: PolicyFacts): Cont
     paragraph(
       boldness === 0
         ? "Nothing: no change looked safe on the validation learners, so it chooses as today’s policy does."
-        : `It makes its own best choice ${percent(boldness)} of the time${boldness < 1 ? ", and otherwise chooses as today’s policy does" : ""}.`,
+        : `Its boldness is ${percent(boldness)}, where 0% would choose as today’s policy does, and 100% would take the action that it values most.`,
     ),
     list(account),
     chart(

@@ -15,10 +15,8 @@ const title = "Is the new policy better?";
 /** The report on a trained policy, as one HTML document. */
 export function renderOfflineReport(report: OfflineReport): string {
   const { log, policy, groups, comparisons, notices } = report;
-  const { train, validation, test } = log.learners;
   const facts = [
     log.file?.replace(/^.*[/\\](?=.)/, ""), // A report is passed around; its author's folders are not news.
-    counted(train + validation + test, "learner"),
     counted(log.episodes, "episode"),
     counted(log.decisions, "decision"),
     `${log.propensities} propensities`,

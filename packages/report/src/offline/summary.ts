@@ -1,6 +1,6 @@
 import type { Evaluation, Verdict } from "@lp/ope";
 import { list, paragraph, tiles } from "../blocks.ts";
-import { count, counted, decimal, isKnown, percent, range, signed } from "../format.ts";
+import { centre, count, counted, decimal, isKnown, percent, range, signed } from "../format.ts";
 import { type Content, html } from "../html.ts";
 import { verdictBanner } from "../verdict.ts";
 
@@ -14,23 +14,37 @@ const meanings: Record<Verdict, string> = {
     "Keep today’s policy for now. The new one has not been shown to be better, nor to be worse.",
 };
 
+/** What the field calls the target and the logging policy, a product owner calls new and today's. */
+export function inPlainWords(sentence: string): string {
+  return sentence
+    .replaceAll("target policy", "new policy")
+    .replaceAll("logging policy", "current policy");
+}
+
 /** The verdict, its reasons and its key figures. `remarks` join the reasons. */
 export function summary(evaluation: Evaluation, remarks: readonly string[] = []): Content {
   const { verdict, adequate, baseline, improvement, diagnostics, horizon } = evaluation;
   const { value } = improvement;
   const { returnDeviation, cutOffShare } = diagnostics;
-  const level = `${percent(evaluation.confidence)} interval`;
+
   const unreliable = { value: "Unknown", note: "too little evidence" };
-  const change = { value: signed(value), note: `${level}: ${range(improvement)}` };
+  const change = {
+    value: centre(improvement),
+    note: `${range(improvement)} (${percent(evaluation.confidence)})`,
+  };
   const size = {
     value: signed(isKnown(value) ? value / returnDeviation : null),
-    note: "standard deviations of the return",
+    note: "standard deviations",
   };
   return [
-    verdictBanner(verdict, paragraph(meanings[verdict]), list([...evaluation.reasons, ...remarks])),
+    verdictBanner(
+      verdict,
+      paragraph(meanings[verdict]),
+      list([...evaluation.reasons.map(inPlainWords), ...remarks]),
+    ),
     tiles([
       { label: "Return today", value: decimal(baseline.value), note: "per episode" },
-      { label: "Change with the new policy", ...(adequate ? change : unreliable) },
+      { label: "Expected change", ...(adequate ? change : unreliable) },
       { label: "Size of the change", ...(adequate ? size : unreliable) },
       {
         label: "Learners tested",

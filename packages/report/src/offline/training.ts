@@ -17,7 +17,7 @@ export function trainingSection({ training, selection, policy, log }: OfflineRep
   const trials = selection.map(({ boldness, improvement, adequate }) => {
     const isChosen = boldness === policy.boldness;
     return {
-      label: `${percent(boldness)} own choices${isChosen ? " (chosen)" : ""}`,
+      label: `Boldness ${percent(boldness)}${isChosen ? " (chosen)" : ""}`,
       color: !adequate ? colors.warning : isChosen ? colors.accent : colors.neutral,
       ...improvement,
     };
@@ -25,7 +25,7 @@ export function trainingSection({ training, selection, policy, log }: OfflineRep
   return section(
     "How it was trained",
     paragraph(
-      `The policy learned from ${counted(train, "learner")} and was tuned on ${counted(validation, "other")}. The verdict comes from ${counted(test, "more learner")}, who played no part in either.`,
+      `The policy learned from ${counted(train, "training learner")} and was tuned on ${counted(validation, "validation learner")}. The verdict comes from ${counted(test, "test learner")}.`,
     ),
     intervalChart(trials, {
       title: "How bold to be",

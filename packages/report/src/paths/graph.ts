@@ -43,7 +43,7 @@ export function drawGraph(
   const keys = new Map(skills.map((skill, index) => [skill, `n${index}`]));
   function arrange(rankdir: "TB" | "LR"): Drawing {
     const graph = new graphlib.Graph();
-    graph.setGraph({ rankdir, nodesep: 14, edgesep: 6, ranksep: 32, marginx: 12, marginy: 12 });
+    graph.setGraph({ rankdir, nodesep: 14, edgesep: 6, ranksep: 48, marginx: 12, marginy: 18 });
     for (const key of keys.values()) graph.setNode(key, { ...box });
     for (const { prerequisite, skill } of links) {
       const [from, to] = [keys.get(prerequisite), keys.get(skill)];
@@ -51,6 +51,13 @@ export function drawGraph(
     }
     layout(graph);
     const { width, height } = graph.graph();
+    // dagre aims at the boxes' centres, which sends shallow arrows behind their neighbours.
+    const port = (key: string, side: number, clearance = 0): Point => {
+      const { x, y } = graph.node(key);
+      return rankdir === "TB"
+        ? { x, y: y + side * (box.height / 2 + clearance) }
+        : { x: x + side * (box.width / 2 + clearance), y };
+    };
     return {
       width,
       height,
@@ -59,7 +66,15 @@ export function drawGraph(
         x: graph.node(key).x,
         y: graph.node(key).y,
       })),
-      arrows: graph.edges().map((edge) => graph.edge(edge).points),
+      arrows: graph
+        .edges()
+        .map((edge) => [
+          port(edge.v, 1),
+          port(edge.v, 1, 14),
+          ...graph.edge(edge).points.slice(2, -2),
+          port(edge.w, -1, 20),
+          port(edge.w, -1, 2),
+        ]),
     };
   }
   const downward = arrange("TB");

@@ -42,6 +42,7 @@ export function planSection(title: string, plan: PathPlan, graph: Graph): Conten
     paragraph(
       `With ${counted(plan.events, "event")} known and a goal of ${goal}, the path has ${counted(plan.steps.length, "step")} if each goes as expected.${endings[plan.status]}`,
     ),
+    pathOnGraph(plan, steps, graph),
     plan.steps.length > 0 &&
       table(
         plan.steps,
@@ -54,7 +55,6 @@ export function planSection(title: string, plan: PathPlan, graph: Graph): Conten
         },
         ["Item", "Why"],
       ),
-    pathOnGraph(plan, steps, graph),
     masteryMap(plan, steps, graph),
   );
 }
@@ -96,7 +96,7 @@ function pathOnGraph(plan: PathPlan, steps: Map<string, number[]>, graph: Graph)
           z: "arrow",
           curve: "basis",
           stroke: colors.neutral,
-          strokeWidth: 1,
+          strokeWidth: 1.3,
           markerEnd: "arrow",
         }),
         Plot.rect(boxes, { ...corners, fill, stroke: "#c5ccd8", title: "skill" }),
@@ -109,11 +109,11 @@ function pathOnGraph(plan: PathPlan, steps: Map<string, number[]>, graph: Graph)
           text: ({ skill }) => shorten(steps.get(skill)?.join(", ") ?? "", 14),
           textAnchor: "start",
           dx: 4,
-          dy: -3,
+          dy: -8,
           fontWeight: 700,
           fill: colors.warning,
           stroke: "#fff",
-          strokeWidth: 5,
+          strokeWidth: 3,
         }),
       ],
     },

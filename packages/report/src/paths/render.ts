@@ -1,7 +1,7 @@
 import * as Plot from "@observablehq/plot";
 import { list, panels, paragraph, section, tiles } from "../blocks.ts";
 import { axis, chart, lineChart } from "../chart.ts";
-import { count, counted, decimal, percent, range, signed } from "../format.ts";
+import { centre, count, counted, decimal, percent, range } from "../format.ts";
 import { type Content, html } from "../html.ts";
 import { colors, page } from "../page.ts";
 import { verdictBanner } from "../verdict.ts";
@@ -57,8 +57,8 @@ function judgementTiles(judgement: PathJudgement): Content {
     },
     {
       label: "Change",
-      value: signed(improvement.value),
-      note: `95% interval: ${range(improvement)}`,
+      value: centre(improvement),
+      note: `${range(improvement)} (95%)`,
     },
     {
       label: "Learners judged",
@@ -74,7 +74,7 @@ function modelSection({ tracing, judgement, curves }: PathsReportData): Content 
   const share = { domain: [0, 1], ticks: 5, grid: true, tickFormat: percent };
   const learning = judgement && {
     label: "Learning from an ideal item",
-    value: signed(judgement.learningRate.value),
+    value: centre(judgement.learningRate),
     note: `logits (${range(judgement.learningRate)})`,
   };
   return section(

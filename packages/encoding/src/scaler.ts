@@ -53,26 +53,36 @@ export function quantile(sorted: ArrayLike<number>, share: number): number {
   return sorted[below] + (position - below) * (sorted[Math.ceil(position)] - sorted[below]);
 }
 
-/** Scales `values`, `[rows, size]`, into `out` from index `start`. Order is always preserved. */
-export function applyScaler(
-  { center, scale }: Scaler,
-  values: ArrayLike<number>,
-  out: Float32Array = new Float32Array(values.length),
-  start = 0,
-): Float32Array {
-  const size = center.length;
+/** Scales `values`, `[rows, size]`. Order is always preserved. */
+export function applyScaler(scaler: Scaler, values: ArrayLike<number>): Float32Array {
+  const size = scaler.center.length;
   if (values.length > 0 && values.length % size !== 0) {
     throw new LpError(`Expected rows of ${size} features, but got ${values.length} numbers.`);
   }
-  for (let first = 0; first < values.length; first += size) {
-    for (let feature = 0; feature < size; feature++) {
-      const scaled = (values[first + feature] - center[feature]) / scale[feature];
-      const excess = Math.abs(scaled) - linearRange;
-      out[start + first + feature] =
-        excess > 0 ? Math.sign(scaled) * (linearRange + Math.log1p(excess)) : scaled;
+  const source = values instanceof Float64Array ? values : Float64Array.from(values);
+  const scaled = new Float32Array(values.length);
+  const scaleRow = rowScaler(scaler);
+  for (let start = 0; start < values.length; start += size) scaleRow(source, start, scaled, start);
+  return scaled;
+}
+
+/** Scales the row of `values` that begins at `from` into `out`, beginning at `to`. */
+export type RowScaler = (values: Float64Array, from: number, out: Float32Array, to: number) => void;
+
+export function rowScaler(scaler: Scaler): RowScaler {
+  const center = Float64Array.from(scaler.center);
+  const factor = Float64Array.from(scaler.scale, (scale) => 1 / scale);
+  return (values, from, out, to): void => {
+    for (let feature = 0; feature < center.length; feature++) {
+      const scaled = (values[from + feature] - center[feature]) * factor[feature];
+      out[to + feature] = scaled;
+      if (Math.abs(scaled) > linearRange) out[to + feature] = compress(scaled);
     }
-  }
-  return out;
+  };
+}
+
+function compress(scaled: number): number {
+  return Math.sign(scaled) * (linearRange + Math.log1p(Math.abs(scaled) - linearRange));
 }
 
 /** The value of `feature` that {@link applyScaler} turns into `scaled`. */

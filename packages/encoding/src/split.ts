@@ -7,7 +7,7 @@ export const parts = { train: 0, validation: 1, test: 2 } as const;
 export interface SplitOptions {
   /** @defaultValue 0.2 */
   validation?: number;
-  /** @defaultValue 0.2 */
+  /** @defaultValue 0.3 */
   test?: number;
 }
 
@@ -16,7 +16,7 @@ export interface SplitOptions {
  * keeps their part as the log grows, whatever the seed, and the shares hold only on average.
  */
 export function splitLearners(learners: readonly string[], options?: SplitOptions): Uint8Array {
-  const { validation, test } = withDefaults({ validation: 0.2, test: 0.2 }, options);
+  const { validation, test } = withDefaults({ validation: 0.2, test: 0.3 }, options);
   checkNumber("split.validation", validation, { min: 0, below: 1 });
   checkNumber("split.test", test, { min: 0, below: 1 });
   if (validation + test >= 1) {

@@ -1,23 +1,37 @@
-import { freshLearning, freshness, type LearningCurve } from "./learning.ts";
+import { kinds } from "./actions.ts";
+import { freshLearning, freshness, LearningCurve } from "./learning.ts";
 
-/** How answers depend on ability, and how ability moves. All are in logits unless said. */
-export interface AbilityParameters extends LearningCurve {
+/**
+ * How answers depend on ability, and how ability moves, in logits unless said. The values here are
+ * the means of the priors, on which a small log falls back.
+ */
+export class AbilityParameters extends LearningCurve {
   /** Of the general aptitude, between learners. */
-  aptitudeVariance: number;
+  aptitudeVariance = 0.7;
   /** Of one skill's starting ability, around the learner's aptitude. */
-  skillVariance: number;
+  skillVariance = 0.4;
   /** The variance that each event adds. It keeps the Elo step from shrinking to nothing. */
-  volatility: number;
+  volatility = 0.03;
   /** The chance of a right answer with no ability at all. */
-  guess: number;
+  guess = 0.1;
   /** The chance of a wrong answer despite full ability. */
-  slip: number;
+  slip = 0.02;
   /** How fast an unpractised skill returns to the learner's aptitude, per day. */
-  forgetting: number;
+  forgetting = 0.01;
   /** How much easier an item is for each doubling of the times that it has been seen. */
-  seenBonus: number;
+  seenBonus = 0;
   /** How much easier again if that was in this session. */
-  sessionBonus: number;
+  sessionBonus = 0;
+  /** How much easier an item is with a hint that the platform gave, and with one asked for. */
+  hintedBonus = 0.5;
+  askedBonus = 0;
+  /** What asking for a hint tells of ability, for each unit of its variance. */
+  hintSignal = 0;
+}
+
+/** A copy for hot loops. Plain objects come in many layouts, which makes each read much slower. */
+export function withFixedLayout(model: AbilityParameters): AbilityParameters {
+  return Object.assign(new AbilityParameters(), model);
 }
 
 /** A Gaussian belief about the general aptitude g, which all of a learner's skills share. */
@@ -46,9 +60,9 @@ export interface Evidence {
   /** log₂(1 + the times that the learner has seen the item). */
   exposure: number;
   seenInSession: boolean;
-  /** `NaN` unless the answer was observed and unaided. */
+  /** `NaN` where there was no answer, or it was a retry. */
   outcome: number;
-  /** As in `kinds`, except that any aided answer counts as hinted. */
+  /** As in `kinds`, except that a retry is `hinted`, and an attempt with hints a `hint`. */
   kind: number;
   clock: number;
 }
@@ -96,23 +110,29 @@ export function absorb(
     loading += share * belief.loading;
     ownVariance += share * share * belief.variance;
   }
-  const { difficulty, exposure, outcome } = evidence;
-  const recalled = model.seenBonus * exposure + (evidence.seenInSession ? model.sessionBonus : 0);
+  const { difficulty, exposure, outcome, kind } = evidence;
+  let bonus = model.seenBonus * exposure + (evidence.seenInSession ? model.sessionBonus : 0);
+  if (kind === kinds.hinted) bonus += model.hintedBonus;
+  if (kind === kinds.hint) bonus += model.askedBonus;
+  // Many platforms mark an answer wrong once a hint was asked for, so no luck is assumed there.
+  const guess = kind === kinds.hint ? 0 : model.guess;
 
   // MacKay's approximation to the mean of a logistic function of a Gaussian.
   const sharedVariance = loading * loading * aptitude.variance;
   const flattening = 1 / Math.sqrt(1 + (Math.PI / 8) * (sharedVariance + ownVariance));
-  const logit = Math.max(-12, Math.min(12, flattening * (ability + recalled - difficulty)));
-  const range = 1 - model.guess - model.slip;
+  const logit = Math.max(-12, Math.min(12, flattening * (ability + bonus - difficulty)));
+  const range = 1 - guess - model.slip;
   const known = 1 / (1 + Math.exp(-logit));
-  const expected = model.guess + range * known;
+  const expected = guess + range * known;
   const slope = range * known * (1 - known) * flattening;
   forecast.expected = expected;
   forecast.slope = slope;
   forecast.taught = 0;
 
-  const tested = !Number.isNaN(outcome);
-  if (tested) {
+  // Aided answers earn nothing, but they are read: the platform reacts to them, and what they tell
+  // of ability would otherwise be put down to whatever it served next.
+  const answered = !Number.isNaN(outcome);
+  if (answered) {
     const surprise = outcome - expected;
     const noise = expected * (1 - expected);
     const stepPerVariance = (share * slope) / (noise - slope * slope * sharedVariance);
@@ -127,12 +147,13 @@ export function absorb(
     aptitude.variance -= (covariance / noise) * covariance;
   }
 
-  const fresh = share * freshLearning(model, evidence.kind, ability, difficulty, exposure);
+  const signal = kind === kinds.hint ? share * model.hintSignal : 0;
+  const fresh = share * freshLearning(model, kind, ability, difficulty, exposure);
   for (const belief of skills) {
     const learning = fresh * freshness(model, belief.sessionPractice++, belief.practice++);
-    belief.offset += learning;
+    belief.offset += learning + signal * belief.variance;
     belief.variance += model.volatility;
-    if (tested) {
+    if (answered && kind === kinds.attempt) {
       forecast.taught += belief.untested + creditAtOnce * learning;
       belief.untested = (1 - creditAtOnce) * learning;
     } else belief.untested += learning;

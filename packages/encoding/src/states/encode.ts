@@ -2,7 +2,7 @@ import { type DecisionLog, LogError, type StepOutcome } from "@lp/core";
 import { indexActions } from "../action-names.ts";
 import type { EventLog } from "../clean.ts";
 import { checkPropensity } from "../columns.ts";
-import { applyScaler } from "../scaler.ts";
+import { rowScaler } from "../scaler.ts";
 import type { EventEncoding } from "./encoding.ts";
 import { stateFeatures, writeFeatures } from "./features.ts";
 import { Inventory } from "./inventory.ts";
@@ -45,7 +45,8 @@ export function encodeSessions(
   encoding: EventEncoding,
   { reward: score, optimism, onNotice }: EncodeOptions = {},
 ): { log: DecisionLog; summary: SessionSummary } {
-  const { actions, scaler } = encoding;
+  const { actions } = encoding;
+  const scale = rowScaler(encoding.scaler);
   const inventory = new Inventory(encoding);
   const given = givenActions(events, encoding, onNotice);
   const givenPropensity = given && events.propensity?.some((value) => !Number.isNaN(value));
@@ -76,11 +77,11 @@ export function encodeSessions(
       taken = true;
       action[step] = chosen;
       actionCounts[chosen]++;
-      writeFeatures(encoding, memory, features);
-      applyScaler(scaler, features, state, step * size);
+      writeFeatures(inventory.encoding, memory, features);
+      scale(features, 0, state, step * size);
       if (mask) {
         const shelf = inventory.shelf(event.course ?? memory.course);
-        writeMask(encoding, memory, shelf, mask, step * width);
+        writeMask(inventory.encoding, memory, shelf, mask, step * width);
         if (mask[step * width + chosen] === 0) summary.unlisted++;
         mask[step * width + chosen] = 1;
       }

@@ -1,30 +1,9 @@
 import { inverse, Matrix, solve } from "ml-matrix";
-import type { AbilityParameters } from "./ability.ts";
+import { AbilityParameters } from "./ability.ts";
 import type { Difficulties } from "./fit-difficulty.ts";
 import type { Replay } from "./replay.ts";
 
-/** Also the means of the priors, on which a small log falls back. */
-export const defaultAbility: AbilityParameters = {
-  aptitudeVariance: 0.7,
-  skillVariance: 0.4,
-  volatility: 0.03,
-  guess: 0.1,
-  slip: 0.02,
-  forgetting: 0.01,
-  seenBonus: 0,
-  sessionBonus: 0,
-  attemptRate: 0,
-  hintedRate: 0,
-  exampleRate: 0,
-  instructionRate: 0,
-  bestMargin: 0.5,
-  bestAidedMargin: 0,
-  narrowness: 0.1,
-  staleness: 0,
-  massing: 0,
-  saturation: 0,
-  readiness: 0,
-};
+const defaultAbility = new AbilityParameters();
 
 /** A parameter to fit, with its prior's standard deviation and its bounds. */
 type Free = [name: keyof AbilityParameters, deviation: number, least: number, most: number];
@@ -37,6 +16,9 @@ const answering: Free[] = [
   ["forgetting", 0.05, 0, 1],
   ["seenBonus", 0.5, 0, 4],
   ["sessionBonus", 0.5, 0, 4],
+  ["hintedBonus", 1, -2, 5],
+  ["askedBonus", 2, -8, 5],
+  ["hintSignal", 0.5, -2, 1],
 ];
 const rates: Free[] = [
   ["attemptRate", 0.2, 0, 1],
@@ -45,8 +27,8 @@ const rates: Free[] = [
   ["instructionRate", 0.1, 0, 1],
 ];
 const shape: Free[] = [
-  ["bestMargin", 0.7, -2, 1.5],
-  ["bestAidedMargin", 0.7, -2, 1.5],
+  ["bestMargin", 0.4, -1, 1.5],
+  ["bestAidedMargin", 0.4, -2, 1.5],
   ["narrowness", 0.15, 0, 0.6],
   ["staleness", 0.3, 0, 2],
   ["massing", 0.1, 0, 1],
@@ -55,7 +37,7 @@ const shape: Free[] = [
 ];
 
 /** The events that each round reads. A few bring the fit near, and the last round makes it exact. */
-const schedule = [20_000, 20_000, 20_000, 40_000, 150_000];
+const schedule = [20_000, 20_000, 20_000, 40_000, 120_000];
 
 /** The χ² above which the rates of learning are taken to be real: p < 0.001 with four of them. */
 const significant = 20;
@@ -74,7 +56,7 @@ export function fitAbility(replay: Replay, difficulties: Difficulties): AbilityP
     fit = improveModel(replay, difficulties, fit.model, free, events);
   }
   const none = Object.fromEntries(rates.map(([name]) => [name, 0]));
-  const model = fit.evidence > significant ? fit.model : { ...fit.model, ...none };
+  const model = fit.evidence > significant ? { ...fit.model } : { ...fit.model, ...none };
   for (let round = 0; round < 2; round++) difficulties.improve(model);
   return model;
 }
@@ -86,14 +68,17 @@ export function fitAbility(replay: Replay, difficulties: Difficulties): AbilityP
  */
 function improveModel(
   replay: Replay,
-  { values, reliability }: Difficulties,
+  difficulties: Difficulties,
   model: AbilityParameters,
   fitted: readonly Free[],
   eventLimit: number,
 ): { model: AbilityParameters; evidence: number } {
-  const predict = (changed: AbilityParameters, difficulties = values): Float64Array => {
-    const success = new Float64Array(Math.min(eventLimit, replay.items.length));
-    replay.run(changed, difficulties, success);
+  const { values, reliability } = difficulties;
+  const count = Math.min(eventLimit, replay.items.length);
+  const unchanged = difficulties.heldOut(values, count);
+  const predict = (changed: AbilityParameters, moved?: Float64Array): Float64Array => {
+    const success = new Float64Array(count);
+    replay.run(changed, moved ? difficulties.heldOut(moved, count) : unchanged, success);
     return success;
   };
   // Stretching the difficulties that rest on few answers would only fit those answers' noise.

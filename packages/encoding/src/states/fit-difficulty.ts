@@ -8,7 +8,9 @@ const topicVariance = 0.5;
 /**
  * Item difficulties under a hierarchical prior, bᵢ ~ N(mean + slope · catalogᵢ + topic effect, τ²),
  * whose parts are estimated too. An item with few answers thus stays near what is usual for its
- * kind, and items that look easy or hard by chance are not taken to be so.
+ * kind, and items that look easy or hard by chance are not taken to be so. As in expectation
+ * propagation, each answer is predicted from its item's other answers, or rare items would explain
+ * away the differences between learners.
  */
 export class Difficulties {
   readonly values: Float64Array;
@@ -19,6 +21,8 @@ export class Difficulties {
   private readonly catalogMean: number;
   private readonly success: Float64Array;
   private readonly slope: Float64Array;
+  /** For each event, how its item's estimate would differ without it. */
+  private readonly corrections: Float64Array;
   private mean = 0;
   private catalogSlope = 0;
   private variance = 1;
@@ -40,22 +44,42 @@ export class Difficulties {
     this.reliability = new Float64Array(topics.length);
     this.topicEffects = new Float64Array(skillCount);
     this.success = new Float64Array(replay.items.length);
+    this.corrections = new Float64Array(replay.items.length);
     this.slope = new Float64Array(replay.items.length);
+  }
+
+  /** The difficulties of the first `count` events, each without its own answer. */
+  heldOut(values = this.values, count = this.corrections.length): Float64Array {
+    const { corrections, replay } = this;
+    const difficulties = new Float64Array(count);
+    for (let event = 0; event < count; event++) {
+      difficulties[event] = values[replay.items[event]] + corrections[event];
+    }
+    return difficulties;
   }
 
   /** One step of Fisher scoring, on each answer as predicted from the learner's earlier ones. */
   improve(model: AbilityParameters): void {
-    const { replay, values, success, slope, topics } = this;
-    replay.run(model, values, success, slope);
-    const score = new Float64Array(values.length);
+    const { replay, values, success, slope, topics, corrections } = this;
+    const difficulties = this.heldOut();
+    replay.run(model, difficulties, success, slope);
+    // Each answer is a Gaussian observation of its item's difficulty, held as precision and
+    // precision × mean.
+    const precisions = new Float64Array(success.length);
+    const pulls = new Float64Array(success.length);
+    const pull = new Float64Array(values.length);
     const information = new Float64Array(values.length);
     for (let event = 0; event < success.length; event++) {
       if (Number.isNaN(replay.outcomes[event])) continue;
       const weight = slope[event] / (success[event] * (1 - success[event]));
-      score[replay.items[event]] += weight * (success[event] - replay.outcomes[event]);
-      information[replay.items[event]] += weight * slope[event];
+      precisions[event] = weight * slope[event];
+      pulls[event] =
+        precisions[event] * difficulties[event] +
+        weight * (success[event] - replay.outcomes[event]);
+      pull[replay.items[event]] += pulls[event];
+      information[replay.items[event]] += precisions[event];
     }
-    const alone = values.map((value, item) => value + (score[item] / information[item] || 0));
+    const alone = pull.map((total, item) => total / information[item] || 0);
     const weights = information.map((amount) => amount / (1 + amount * this.variance));
     this.fitPrior(alone, weights);
 
@@ -68,6 +92,11 @@ export class Difficulties {
       values[item] += Math.max(-1.5, Math.min(1.5, prior + own - values[item]));
       squares += (values[item] - prior) ** 2;
       freedom += this.reliability[item];
+    }
+    for (let event = 0; event < success.length; event++) {
+      const item = replay.items[event];
+      const others = information[item] - precisions[event] + 1 / this.variance;
+      corrections[event] = (precisions[event] * values[item] - pulls[event]) / others;
     }
     this.variance = Math.max(0.01, squares / freedom);
   }
@@ -110,7 +139,11 @@ export class Difficulties {
   /** For each of `count` groups of items, the mean outcome above the prediction. */
   residuals(model: AbilityParameters, groups: readonly number[], count: number): number[] {
     const { replay, success } = this;
-    replay.run(model, this.values, success);
+    replay.run(
+      model,
+      Float64Array.from(replay.items, (item) => this.values[item]),
+      success,
+    );
     const sums = new Array<number>(count).fill(0);
     const answers = new Array<number>(count).fill(0);
     replay.outcomes.forEach((outcome, event) => {

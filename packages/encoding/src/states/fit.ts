@@ -4,12 +4,13 @@ import type { EventLog } from "../clean.ts";
 import { compareText, usedValues } from "../columns.ts";
 import { fitScaler } from "../scaler.ts";
 import { parts, type SplitOptions, splitLearners } from "../split.ts";
+import { AbilityParameters } from "./ability.ts";
 import { actionNames, type EventKind, kinds, levelCount } from "./actions.ts";
 import { ChoiceLog } from "./choice.ts";
 import type { Optimism } from "./encode.ts";
 import { type EventEncoding, lastOrder } from "./encoding.ts";
 import { stateFeatures, writeFeatures } from "./features.ts";
-import { defaultAbility, fitAbility } from "./fit-ability.ts";
+import { fitAbility } from "./fit-ability.ts";
 import { Difficulties } from "./fit-difficulty.ts";
 import { Inventory } from "./inventory.ts";
 import { itemAlternatives, skillAlternatives } from "./item-rule.ts";
@@ -59,7 +60,7 @@ export function fitEncoding(
     eventTypes,
     timeCaps: [],
     difficulty: { mean: 0, catalogSlope: 0, catalogMean: 0, levelWidth: 1 },
-    ability: defaultAbility,
+    ability: new AbilityParameters(),
     continuation: 1,
     scaler: { center: [], scale: [] },
     itemRule: { skill: [], item: [] },
@@ -169,14 +170,14 @@ function fitDecisions(log: EventLog, sample: readonly Span[], encoding: EventEnc
       // Multiples of the golden ratio spread evenly, and fall in step with no session length.
       const draw = (decisions++ * 0.6180339887498949) % 1;
       if (draw < stateShare && rows * size < states.length) {
-        writeFeatures(encoding, memory, states.subarray(size * rows++));
+        writeFeatures(inventory.encoding, memory, states.subarray(size * rows++));
       }
       if (draw >= choiceShare || encoding.actionSource === "own") return;
       const shelf = inventory.shelf(event.course ?? memory.course);
       const bay = shelf.bays.get(event.item.topic);
       if (!bay) return;
-      skillChoices.add(skillAlternatives(encoding, memory, shelf, action), bay);
-      itemChoices.add(itemAlternatives(encoding, memory, bay, action), event.item);
+      skillChoices.add(skillAlternatives(inventory.encoding, memory, shelf, action), bay);
+      itemChoices.add(itemAlternatives(inventory.encoding, memory, bay, action), event.item);
     },
   });
   for (const { start, end } of sample) walk(start, end);

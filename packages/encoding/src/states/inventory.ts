@@ -1,5 +1,6 @@
 import type { CatalogItem } from "@lp/core";
 import { compareText, splitSkills } from "../columns.ts";
+import { withFixedLayout } from "./ability.ts";
 import { type EventKind, eventKinds, kindOfWord, kinds, middleLevel } from "./actions.ts";
 import { type EncodedItem, type EncodedSkill, type EventEncoding, lastOrder } from "./encoding.ts";
 import { buildShelf, type Shelf } from "./shelf.ts";
@@ -41,6 +42,7 @@ export function kindsOfType(type = ""): EventKind[] {
 
 /** An encoding, indexed for use. It also places the items and skills that the encoding lacks. */
 export class Inventory {
+  readonly encoding: EventEncoding;
   /** The items that can be served. */
   readonly items: Item[];
   readonly timeCaps: Map<string, number>;
@@ -53,10 +55,8 @@ export class Inventory {
   private itemCount = 0;
 
   /** Items of `catalog` that the encoding lacks can be served too. */
-  constructor(
-    readonly encoding: EventEncoding,
-    catalog: readonly CatalogItem[] = [],
-  ) {
+  constructor(encoding: EventEncoding, catalog: readonly CatalogItem[] = []) {
+    this.encoding = { ...encoding, ability: withFixedLayout(encoding.ability) };
     for (const [index, skill] of encoding.skills.entries()) {
       this.skills.set(skill.id, { ...skill, index, items: 0 });
     }

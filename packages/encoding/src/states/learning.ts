@@ -1,27 +1,27 @@
 import { kinds } from "./actions.ts";
 
 /** How much an event usually teaches, in logits, as measured from the answers that follow. */
-export interface LearningCurve {
+export class LearningCurve {
   /** For an unaided attempt, at its best. */
-  attemptRate: number;
+  attemptRate = 0;
   /** For an answer with a hint, or a retry. */
-  hintedRate: number;
-  exampleRate: number;
-  instructionRate: number;
+  hintedRate = 0;
+  exampleRate = 0;
+  instructionRate = 0;
   /** The margin of ability over difficulty at which an attempt teaches most. */
-  bestMargin: number;
+  bestMargin = 0.5;
   /** The same for all other events. */
-  bestAidedMargin: number;
+  bestAidedMargin = 0;
   /** How fast learning falls away on either side of that margin. */
-  narrowness: number;
+  narrowness = 0.1;
   /** How fast it falls with each doubling of the times that the item has been seen. */
-  staleness: number;
+  staleness = 0;
   /** How fast it falls with each event on the skill in this session. */
-  massing: number;
+  massing = 0;
   /** How fast it falls with each event on the skill, ever. */
-  saturation: number;
+  saturation = 0;
   /** How fast it rises with ability, as when a skill needs a foundation. */
-  readiness: number;
+  readiness = 0;
 }
 
 /**

@@ -1,5 +1,5 @@
 import type { CatalogItem, LearningEvent, Random, StepOutcome } from "@lp/core";
-import { applyScaler } from "../scaler.ts";
+import { type RowScaler, rowScaler } from "../scaler.ts";
 import { eventKinds, kindOfAction } from "./actions.ts";
 import type { EventEncoding } from "./encoding.ts";
 import { stateFeatures, writeFeatures } from "./features.ts";
@@ -50,18 +50,19 @@ export interface Situation {
 
 /** Builds states one event at a time, equal to those that `encodeSessions` builds from a log. */
 export class LiveEncoder {
+  readonly encoding: EventEncoding;
   private readonly inventory: Inventory;
+  private readonly scale: RowScaler;
   private readonly assessment = new Assessment();
   private readonly features = new Float64Array(stateFeatures.length);
   /** For each kind of event, the platform's usual word. */
   private readonly words: string[];
 
   /** Items of `catalog` that are newer than the encoding can be served too. */
-  constructor(
-    readonly encoding: EventEncoding,
-    catalog?: readonly CatalogItem[],
-  ) {
+  constructor(encoding: EventEncoding, catalog?: readonly CatalogItem[]) {
     this.inventory = new Inventory(encoding, catalog);
+    this.encoding = this.inventory.encoding;
+    this.scale = rowScaler(encoding.scaler);
     this.words = eventKinds.map(
       (kind) => encoding.eventTypes.find((type) => type.kind === kind)?.name || kind,
     );
@@ -102,12 +103,14 @@ export class LiveEncoder {
     const mask = new Uint8Array(encoding.actions.length);
     writeMask(encoding, memory, shelf, mask, 0);
     writeFeatures(encoding, memory, this.features);
+    const state = new Float32Array(stateFeatures.length);
+    this.scale(this.features, 0, state, 0);
     const { itemRule } = encoding;
     const servable = (action: number): boolean =>
       mask[action] === 1 && encoding.actionSource !== "own";
 
     return {
-      state: applyScaler(encoding.scaler, this.features),
+      state,
       mask,
       drawItem(action: number, random: Random): ItemChoice | undefined {
         if (!servable(action)) return undefined;

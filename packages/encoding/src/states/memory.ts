@@ -149,14 +149,15 @@ export function remember(
 
   const hints = type.kind === kinds.hint ? Math.max(1, event.hints) : event.hints;
   const scaffold = type.kind !== kinds.attempt && type.kind !== kinds.hint;
-  const aided = scaffold || hints > 0 || repeats(memory, item);
+  const retry = repeats(memory, item);
+  const aided = scaffold || hints > 0 || retry;
   const trace = item.id === "" ? 0 : (memory.items.get(item.index) ?? 0);
   const times = timesSeen(trace);
   assessment.difficulty = item.difficulty;
   assessment.exposure = exposures[times];
   assessment.seenInSession = times > 0 && lastSeen(trace) >= memory.sessionStart;
-  assessment.outcome = aided ? Number.NaN : event.outcome;
-  assessment.kind = aided && !scaffold ? kinds.hinted : type.kind;
+  assessment.outcome = retry || type.kind > kinds.hinted ? Number.NaN : event.outcome;
+  assessment.kind = scaffold || !aided ? type.kind : hints > 0 ? kinds.hint : kinds.hinted;
   assessment.clock = memory.clock;
 
   const sameSkill = memory.current.some((record) => record.skill === item.topic);

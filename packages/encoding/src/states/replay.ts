@@ -1,11 +1,11 @@
-import { type AbilityParameters, absorb, type SkillBelief } from "./ability.ts";
+import { type AbilityParameters, absorb, type SkillBelief, withFixedLayout } from "./ability.ts";
 import { Assessment, type LearnerMemory } from "./memory.ts";
 
 /** Histories reduced to what the estimate of ability reads, so that it can be run again quickly. */
 export class Replay {
   /** For each event, its item's index. */
   readonly items: number[] = [];
-  /** For each event; `NaN` unless the answer was observed and unaided. */
+  /** For each event; `NaN` where there is no answer to learn from. */
   readonly outcomes: number[] = [];
   private readonly beliefs: SkillBelief[][] = [];
   private readonly clocks: number[] = [];
@@ -34,13 +34,14 @@ export class Replay {
     this.kinds.push(assessment.kind);
   }
 
-  /** Predicts as many of the first events as `success` has room for, with their `slope` if asked. */
+  /** Given each event's difficulty, predicts as many of the first as `success` has room for. */
   run(
-    model: AbilityParameters,
+    parameters: AbilityParameters,
     difficulties: Float64Array,
     success: Float64Array,
     slope?: Float64Array,
   ): void {
+    const model = withFixedLayout(parameters);
     const aptitude = { mean: 0, variance: model.aptitudeVariance };
     const step = new Assessment();
     for (let event = 0, learner = 0; event < success.length; event++) {
@@ -56,7 +57,7 @@ export class Replay {
           belief.clock = this.clocks[event];
         }
       }
-      step.difficulty = difficulties[this.items[event]];
+      step.difficulty = difficulties[event];
       step.exposure = this.exposures[event];
       step.seenInSession = this.seenInSession[event];
       step.outcome = this.outcomes[event];

@@ -207,6 +207,16 @@ importers:
       '@lp/testing':
         specifier: workspace:^
         version: link:../testing
+    devDependencies:
+      '@webgpu/types':
+        specifier: 0.1.38
+        version: 0.1.38
+      esbuild:
+        specifier: ^0.27.7
+        version: 0.27.7
+      playwright-core:
+        specifier: ^1.64.1
+        version: 1.66.1
 
   packages/candidates:
     dependencies:

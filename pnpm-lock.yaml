@@ -44,6 +44,9 @@ importers:
       '@lp/core':
         specifier: workspace:^
         version: link:../../packages/core
+      '@lp/encoding':
+        specifier: workspace:^
+        version: link:../../packages/encoding
       '@lp/pipeline':
         specifier: workspace:^
         version: link:../../packages/pipeline

@@ -10,7 +10,7 @@ import { clusteredMean, sumByLearner } from "./learner-terms.ts";
 import { preciseCriticalValue } from "./student.ts";
 
 const estimators = ["ips", "dr", "dm", "trajectoryIps"] as const;
-const methods = ["t", "hoeffding", "bernstein"] as const;
+const methods = ["t", "normal", "hoeffding", "bernstein"] as const;
 
 /** An estimator that is a plain mean over episodes. */
 export type MeanEstimator = (typeof estimators)[number];
@@ -59,7 +59,7 @@ function termsOf(steps: Steps, estimator: MeanEstimator): Float64Array {
  * A two-sided interval in closed form, over n learners. With one episode each, terms in a range of
  * width b and with variance s², its half-width is:
  *
- * - `t`: t(1 − α/2; n − 1) s / √n;
+ * - `t`: t(1 − α/2; n − 1) s / √n, and `normal` the same with z(1 − α/2);
  * - `hoeffding`: b √(ln(2/α) / 2n);
  * - `bernstein`: √(2s² ln(4/α) / n) + 7b ln(4/α) / 3(n − 1) (Maurer and Pontil, 2009).
  *
@@ -72,9 +72,9 @@ export function closedFormInterval(input: LogInput, options: BoundOptions): Esti
   const terms = termsOf(steps, options.estimator);
   const { mean, error, learners } = clusteredMean(log, terms);
   const alpha = 1 - settings.confidence;
-  let margin =
-    learners > 1 ? error * preciseCriticalValue(settings.confidence, learners - 1) : Infinity;
-  if (method !== "t") {
+  const degrees = method === "normal" ? Infinity : Math.max(1, learners - 1);
+  let margin = error * preciseCriticalValue(settings.confidence, degrees);
+  if (method === "hoeffding" || method === "bernstein") {
     const [least, most] = options.termBounds ?? termBounds(steps, options);
     checkWithin("an episode's term", terms, [least, most]);
     const { sums, counts } = sumByLearner(log, terms);

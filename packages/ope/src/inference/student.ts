@@ -7,19 +7,24 @@ export function criticalValue(confidence: number, degrees: number): number {
   return Math.sqrt((degrees * (1 - share)) / share);
 }
 
+/** Degrees of freedom at which Student's t is as good as the normal distribution for a verdict. */
+export const manyDegrees = 1e6;
+
 /**
- * The same to about eleven digits, by one Newton step on θ = atan(t / √ν), whose density is
- * proportional to cos(θ)^(ν − 1) and is integrated by Simpson's rule.
+ * The same to about eleven digits, by Newton's method on the density's integral (Simpson's rule).
+ * With infinite `degrees`, it is the normal distribution's.
  */
 export function preciseCriticalValue(confidence: number, degrees: number): number {
-  const panels = 512;
-  const density = (angle: number): number => Math.cos(angle) ** (degrees - 1);
-  const angle = Math.atan(criticalValue(confidence, degrees) / Math.sqrt(degrees));
-  let sum = density(0) + density(angle);
-  for (let point = 1; point < panels; point++) {
-    sum += (point % 2 === 1 ? 4 : 2) * density((angle * point) / panels);
-  }
-  const wanted = (confidence * Math.exp(mathfn.logBeta(degrees / 2, 0.5))) / 2;
-  const missing = wanted - (sum * angle) / (3 * panels);
-  return Math.sqrt(degrees) * Math.tan(angle + missing / density(angle));
+  const normal = degrees === Infinity;
+  const peak = normal
+    ? (2 * Math.PI) ** -0.5
+    : Math.exp(-mathfn.logBeta(degrees / 2, 0.5)) / Math.sqrt(degrees);
+  const density = (x: number): number =>
+    peak * Math.exp(normal ? -(x ** 2) / 2 : (-(degrees + 1) / 2) * Math.log1p(x ** 2 / degrees));
+  const guess = criticalValue(confidence, Math.min(degrees, manyDegrees));
+  const panels = 2 * Math.min(1e6, Math.ceil(200 * guess));
+  let area = density(0) + density(guess);
+  for (let point = 1; point < panels; point++)
+    area += (point % 2 === 1 ? 4 : 2) * density((guess * point) / panels);
+  return guess + (confidence / 2 - (area * guess) / (3 * panels)) / density(guess);
 }

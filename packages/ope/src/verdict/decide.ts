@@ -1,5 +1,5 @@
 import { standardError } from "../inference/interval.ts";
-import { criticalValue } from "../inference/student.ts";
+import { criticalValue, manyDegrees } from "../inference/student.ts";
 import type { Settings } from "../options.ts";
 import type { Assumption, Check, Evaluation } from "../result.ts";
 import type { Candidate } from "./candidates.ts";
@@ -91,7 +91,7 @@ function moreLearners(grounds: Grounds, worthwhileGain: number, settings: Settin
   const { gain, evidence } = grounds.recommended;
   const mendable = ["learners", "overlap"];
   if (grounds.checks.some(({ name, passed }) => !passed && !mendable.includes(name))) return null;
-  const errors = criticalValue(settings.confidence, 1e6) + criticalValue(0.6, 1e6);
+  const errors = criticalValue(settings.confidence, manyDegrees) + criticalValue(0.6, manyDegrees);
   const distance = Math.max(gain.value, worthwhileGain - gain.value);
   const growth = Math.max(
     thresholds.learners / evidence.learners,

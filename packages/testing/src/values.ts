@@ -1,0 +1,14 @@
+import fc from "fast-check";
+
+/** Identifiers, among them some that careless code mistakes for numbers, markup or properties. */
+export function identifier(): fc.Arbitrary<string> {
+  return fc.oneof(
+    fc.stringMatching(/^[a-z][a-z0-9_]{0,7}$/),
+    fc.constantFrom("__proto__", "constructor", "007", "7", "a,b", '"q"', "<b>", "学生"),
+  );
+}
+
+/** Hundredths from `least` to `most`: evenly spread, where `fc.double` favours tiny magnitudes. */
+export function number(least: number, most: number): fc.Arbitrary<number> {
+  return fc.integer({ min: 100 * least, max: 100 * most }).map((hundredths) => hundredths / 100);
+}

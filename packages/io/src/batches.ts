@@ -8,7 +8,7 @@ import { familyOf, type Layout } from "./layout.ts";
 import { type LogOptions, noticeDropped, openLog } from "./log.ts";
 import { columnName, scanRows } from "./rows.ts";
 import type { Reading, Source } from "./source.ts";
-import { Table } from "./table.ts";
+import { store, Table } from "./table.ts";
 
 /** A decision log whose header has been read. */
 export interface DecisionFiles {
@@ -67,7 +67,7 @@ async function* readBatches(
   layout: Layout,
   count: number,
 ): AsyncIterable<DecisionColumns> {
-  const { database, options } = source;
+  const { options } = source;
   const folders = await dealByLearner(source, layout, count);
   const filesOf = (batch: number): string[] =>
     folders.map((folder) => join(folder, `batch=${batch}`)).filter(existsSync);
@@ -76,14 +76,12 @@ async function* readBatches(
   const batches = Array.from({ length: count }, (_, batch) => filesOf(batch)).filter(
     (places) => places.length > 0,
   );
-  const name = database.newName();
   for (const [done, places] of batches.entries()) {
     options.signal?.throwIfAborted();
     options.onProgress?.({ stage: "Reading batches of learners", done, total: batches.length });
-    await database.run(`create or replace table ${name} as from ${read(places)} order by position`);
-    const table = await Table.over(source, layout, name, read(batches.flat()));
+    const rows = await store(source, `from ${read(places)} order by position`, layout);
+    const table = await Table.over(source, layout, rows, read(batches.flat()));
     if (table.length > 0) yield await readDecisions(table);
-    await database.run(`drop table ${table.rows}`);
   }
   noticeDropped(source);
 }

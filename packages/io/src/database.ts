@@ -76,19 +76,31 @@ export class Database {
     return ((await this.connection.runAndReadAll(query)).getColumns()[0] ?? []) as string[];
   }
 
-  /** Copies a column that has no NULL into a typed array of the same type, a vector at a time. */
+  /**
+   * Copies a value that is never NULL into a typed array of the same type, a vector at a time.
+   * DuckDB may plan a query so that its rows come in any order, and two columns would then silently
+   * disagree. So each value is put at its row's `place`, a column of `from` that counts from 0.
+   */
   async column<Values extends Int32Array | Float64Array>(
-    query: string,
-    create: { new (length: number): Values; BYTES_PER_ELEMENT: number },
+    value: string,
+    from: string,
+    create: {
+      new (length: number): Values;
+      new (buffer: ArrayBuffer, offset: number, length: number): Values;
+      BYTES_PER_ELEMENT: number;
+    },
   ): Promise<Values> {
-    const result = await this.connection.run(query);
+    const result = await this.connection.run(`select place::int, ${value} from ${from}`);
     const values = new create(result.rowCount);
-    const bytes = new Uint8Array(values.buffer);
-    for (let index = 0, offset = 0; offset < bytes.length; index++) {
+    for (let index = 0, done = 0; done < values.length; index++) {
       const { chunk, rowCount } = result.getChunk(index);
-      const size = rowCount * create.BYTES_PER_ELEMENT;
-      bytes.set(duckdb.vector_get_data(duckdb.data_chunk_get_vector(chunk, 0), size), offset);
-      offset += size;
+      const [placeBytes, valueBytes] = [4, create.BYTES_PER_ELEMENT].map((size, column) =>
+        duckdb.vector_get_data(duckdb.data_chunk_get_vector(chunk, column), rowCount * size),
+      );
+      const places = new Int32Array(placeBytes.buffer, placeBytes.byteOffset, rowCount);
+      const part = new create(valueBytes.buffer as ArrayBuffer, valueBytes.byteOffset, rowCount);
+      for (let row = 0; row < rowCount; row++) values[places[row]] = part[row];
+      done += rowCount;
     }
     result.closeSync();
     return values;

@@ -7,9 +7,6 @@ import { rowsWhere, type Table } from "./table.ts";
 import { readIds } from "./text.ts";
 import { shown } from "./wording.ts";
 
-/** The families that have a column for each action. */
-const perAction = ["target", "q", "propensity"];
-
 export async function readDecisions(table: Table): Promise<DecisionColumns> {
   const [states, targets, values] = ["state", "target", "q"].map((family) =>
     familyOf(table.layout, family),
@@ -23,7 +20,7 @@ export async function readDecisions(table: Table): Promise<DecisionColumns> {
       "an action",
       "Give every row the action that was taken",
     );
-  const indexes = await actionIndexes(table, action);
+  checkWidths(table);
   if (table.layout.fields.get("student_id")?.includes("@row")) {
     table.source.notice(
       "Each row counts as a learner. If a learner has several rows, intervals will be too narrow.",
@@ -36,7 +33,7 @@ export async function readDecisions(table: Table): Promise<DecisionColumns> {
     reward: await readNumbers(table, "reward", requiredNumber),
     episode: table.has("episode") ? await readIds(table, "episode") : undefined,
     step: table.has("step") ? await readNumbers(table, "step", requiredNumber) : undefined,
-    propensity: await readPropensities(table, (row) => indexes[action.codes[row]]),
+    propensity: await readPropensities(table, action),
     terminal: table.has("terminal")
       ? new Uint8Array(await readNumbers(table, "terminal", flag))
       : undefined,
@@ -47,31 +44,24 @@ export async function readDecisions(table: Table): Promise<DecisionColumns> {
   };
 }
 
-/** Where columns are numbered by action, each action must be one of those numbers. */
-async function actionIndexes(table: Table, action: TextColumn): Promise<number[]> {
-  const [first, ...others] = perAction
+function checkWidths(table: Table): void {
+  const [first, ...others] = ["target", "q", "propensity"]
     .map((family) => familyOf(table.layout, family))
     .filter((members) => members.length > 0);
-  if (!first) return [];
-  const span = (members: string[]): string => `${members[0]} to ${members.at(-1)}`;
+  if (!first) return;
   checkActionCount(table, first[0], first.length);
   const other = others.find((members) => members.length !== first.length);
-  if (other) {
-    throw new LogError(
-      { file: table.source.reading.path },
-      `there are ${span(first)}, but ${span(other)}`,
-      "Give each of them one column for every action",
-    );
-  }
-  const indexes = action.values.map((name) => (/^\d+$/.test(name) ? Number(name) : Number.NaN));
-  const bad = rowsWhere(table.length, (row) => !(indexes[action.codes[row]] < first.length));
-  if (bad.length === 0) return indexes;
-  throw await table.unexpected(
-    bad,
-    "action",
-    `a number from 0 to ${first.length - 1}`,
-    `Number the actions from 0, in the order of ${span(first)}`,
+  if (!other) return;
+  const problem = `there are ${span(first)}, but ${span(other)}`;
+  throw new LogError(
+    { file: table.source.reading.path },
+    problem,
+    "Give each of them one column for every action",
   );
+}
+
+function span(fields: readonly string[]): string {
+  return `${fields[0]} to ${fields.at(-1)}`;
 }
 
 /** A probability for each action. Rounding for export may leave their sum a little off. */
@@ -85,14 +75,14 @@ async function readPolicy(table: Table, fields: readonly string[]): Promise<Floa
   }
   const bad = rowsWhere(table.length, (row) => Math.abs(sumAt(row) - 1) > 0.02);
   if (bad.length === 0) return matrix;
-  const problem = `${fields[0]} to ${fields.at(-1)} add up to ${Number(sumAt(bad[0]).toPrecision(4))}, not 1`;
+  const problem = `${span(fields)} add up to ${Number(sumAt(bad[0]).toPrecision(4))}, not 1`;
   throw await table.error(bad, fields[0], problem, "Give the policy's probability of every action");
 }
 
 /** From `propensity`, or from the logging policy's probability of every action, `propensity_0…`. */
 async function readPropensities(
   table: Table,
-  actionAt: (row: number) => number,
+  action: TextColumn,
 ): Promise<Float64Array | undefined> {
   if (table.has("propensity")) {
     const values = await readNumbers(table, "propensity", propensity);
@@ -104,6 +94,13 @@ async function readPropensities(
   }
   const fields = familyOf(table.layout, "propensity");
   if (fields.length === 0) return undefined;
+  const numbers = action.values.map((name) => (/^\d+$/.test(name) ? Number(name) : Number.NaN));
+  const actionAt = (row: number): number => numbers[action.codes[row]];
+  const unnumbered = rowsWhere(table.length, (row) => !(actionAt(row) < fields.length));
+  if (unnumbered.length > 0) {
+    const remedy = `Number the actions from 0, in the order of ${span(fields)}`;
+    throw await table.unexpected(unnumbered, "action", `a number below ${fields.length}`, remedy);
+  }
   const matrix = await readPolicy(table, fields);
   const values = Float64Array.from(
     table.positions,

@@ -1,7 +1,7 @@
 import { LogError } from "@lp/core";
 import { type Database, fileList, literal } from "./database.ts";
 import { type InputFile, plainCopy } from "./files.ts";
-import type { Header } from "./header.ts";
+import { type Header, hiveDelimiter } from "./header.ts";
 import { limits } from "./options.ts";
 import { fileNamedIn, type Part, raggedRow, type Scan, unreadable } from "./part.ts";
 import type { Preset } from "./presets.ts";
@@ -60,11 +60,11 @@ function describe(
   const cells = [...names, ""].map((_, index) => `cell${index}`);
   const named = names.findLastIndex(Boolean) + 1;
   const bare = preset?.bareCells && delimiter === "\t";
-  const quote = literal(bare && !quoted ? "" : '"');
+  const quote = literal((bare && !quoted) || delimiter === hiveDelimiter ? "" : '"');
   const from = `read_csv(${fileList(files.map(({ path }) => path))},
     auto_detect = false, hive_partitioning = false, header = false, skip = ${skip},
     delim = ${literal(delimiter)}, quote = ${quote}, escape = ${quote},
-    columns = {${cells.map((cell) => `${cell}: 'varchar'`)}}, null_padding = true, nullstr = chr(1),
+    columns = {${cells.map((cell) => `${cell}: 'varchar'`)}}, null_padding = true, nullstr = chr(2),
     compression = '${files[0].gzip ? "gzip" : "none"}', max_line_size = ${limits.lineBytes},
     parallel = ${parallel})`;
   const spare = cells.slice(named).map((cell) => `trim(${cell}) <> ''`);

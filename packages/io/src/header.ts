@@ -13,6 +13,8 @@ export interface Header {
 }
 
 const delimiters = [",", "\t", ";", "|"];
+/** What Spark and Hive put between the cells that they hand to a script. They quote nothing. */
+export const hiveDelimiter = "\u0001";
 const mostTitleRows = 40;
 
 /** What two spellings of one column's name share: `Student ID`, `student_id`, `studentId`. */
@@ -52,11 +54,14 @@ export function findHeader(file: string, head: string, isKnown: (key: string) =>
   return { names, delimiter, skip: row + 1, quoted: text.startsWith('"') };
 }
 
-/** The layout of a file that has no header: the delimiter is the one that gives `names`' width. */
+/** The layout of a file that has no header. */
 export function givenHeader(head: string, names: readonly string[]): Header {
   const fits = (delimiter: string): boolean =>
     firstRows(head, delimiter, 1)[0]?.length === names.length;
-  const delimiter = ["\t", ...delimiters].find(fits) ?? (head.includes("\t") ? "\t" : ",");
+  const delimiter =
+    [hiveDelimiter, "\t"].find((each) => head.split("\n", 1)[0].includes(each)) ??
+    delimiters.find(fits) ??
+    ",";
   return { names: [...names], delimiter, skip: 0, quoted: false };
 }
 

@@ -37,14 +37,15 @@ export function missingNumbers({ source, layout }: Table): string[] {
 
 /** SQL for whether a cell is missing. It does not trim, which would triple a column's time. */
 export function isMissing(table: Table, { sql, type }: Cell): string {
-  return `(${sql} is null${type === "VARCHAR" ? ` or ${sql} in (${missingNumbers(table).map(literal)})` : ""})`;
+  return `(${sql} is null${type === "VARCHAR" ? ` or list_contains([${missingNumbers(table).map(literal)}], ${sql})` : ""})`;
 }
 
 /** Fetches `parsed` where that is not NULL, and otherwise a missing or an unreadable number. */
 export function fetchParsed(table: Table, cell: Cell, parsed: string): Promise<Float64Array> {
   const otherwise = `case when ${isMissing(table, cell)} then 'nan'::double else 'inf'::double end`;
   return table.source.database.column(
-    `select coalesce(${parsed}, ${otherwise}) from ${table.rows}`,
+    `coalesce(${parsed}, ${otherwise})`,
+    table.rows,
     Float64Array,
   );
 }

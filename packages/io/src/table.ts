@@ -26,7 +26,7 @@ export class Table {
   private constructor(
     readonly source: Source,
     readonly layout: Layout,
-    /** The SQL relation of this table's rows, with their `position`. */
+    /** The SQL relation of this table's rows, with their `place` in it and their `position`. */
     public rows: string,
     /** The same for every row of the source. */
     private readonly allRows: string,
@@ -40,7 +40,7 @@ export class Table {
         part === 0 ? `create table ${name} as ${query}` : `insert into ${name} ${query}`,
       ),
     );
-    const rows = `(select rowid + 1 as position, * from ${name})`;
+    const rows = `(select rowid as place, rowid + 1 as position, * from ${name})`;
     const table = await Table.over(source, layout, rows, rows, true);
     if (table.length > 0) return table;
     const reasons = Object.entries(source.reading.dropped).map(
@@ -89,7 +89,7 @@ export class Table {
       else if (skip !== emptyRow) table.countDropped(skip, count);
     }
     if (groups.some(({ skip }) => skip !== null))
-      await table.replace(`from ${rows} where skip is null`);
+      await table.replace(`select * exclude place from ${rows} where skip is null`);
     else await table.findPositions();
     if (complete && reading.format === "delimited" && table.length > 1) await table.dropTotals();
     return table;
@@ -124,8 +124,7 @@ export class Table {
 
   /** Replaces the rows by those of `query`, which keeps their `position`. */
   async replace(query: string): Promise<void> {
-    this.rows = this.source.database.newName();
-    await this.source.database.run(`create table ${this.rows} as ${query}`);
+    this.rows = await store(this.source, query, this.layout);
     this.complete = false;
     await this.findPositions();
   }
@@ -186,10 +185,7 @@ export class Table {
       this.positions = new Int32Array(this.length);
       for (let row = 0; row < this.length; row++) this.positions[row] = row + 1;
     } else {
-      this.positions = await this.source.database.column(
-        `select position::int from ${this.rows}`,
-        Int32Array,
-      );
+      this.positions = await this.source.database.column("position::int", this.rows, Int32Array);
       this.length = this.positions.length;
     }
   }
@@ -207,9 +203,20 @@ export class Table {
         .length;
     if ((await count(`position = ${last} and ${isTotal}`)) === 0 || (await count(isTotal)) > 1)
       return;
-    await this.replace(`from ${this.rows} where position <> ${last}`);
+    await this.replace(`select * exclude place from ${this.rows} where position <> ${last}`);
     this.countDropped("holds totals", 1);
   }
+}
+
+/** Stores the rows of `query`, over any earlier ones of their kind, and numbers their places. */
+export async function store(
+  { database }: Source,
+  query: string,
+  { schema }: Layout,
+): Promise<string> {
+  const name = `"rows of ${schema.title}"`;
+  await database.run(`create or replace table ${name} as ${query}`);
+  return `(select rowid as place, * from ${name})`;
 }
 
 /** The rows at which `isBad` holds. */

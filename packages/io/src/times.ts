@@ -63,7 +63,8 @@ async function readWrittenTimes(table: Table): Promise<Float64Array> {
 
   const list = literal(times.map((time) => time?.iso ?? "").join("\u001f"));
   const parsed = await database.column(
-    `select coalesce(${milliseconds("iso")}, 'inf') from (select unnest(string_split(${list}, chr(31))) as iso)`,
+    `coalesce(${milliseconds("iso")}, 'inf')`,
+    `(select unnest(range(${times.length})) as place, unnest(string_split(${list}, chr(31))) as iso)`,
     Float64Array,
   );
   const where = (test: (code: number) => unknown): number[] =>

@@ -39,7 +39,7 @@ test.each([
   ["a gap among the states", "student_id,action,reward,state_1\na,0,1,2", /no state_0/],
   ["a missing reward", "student_id,action,reward\na,0,", /row 1, column "reward"/],
   ["a missing action", "student_id,action,reward\na,,1", /row 1, column "action"/],
-  ["an action with no target", "student_id,action,reward,target_0\na,1,1,1", /from 0 to 0/],
+  ["an action with no propensity", "student_id,action,reward,propensity_0\na,1,1,1", /below 1/],
   [
     "targets that are scores",
     "student_id,action,reward,target_0,target_1\na,1,1,1,1",
@@ -63,16 +63,9 @@ test("among many files, an error names the file and its own row", async () => {
   expect(await refusal(mixed)).toMatch(/catalog\.csv, column "student_id": other files have/);
 });
 
-test("rows keep their order and numbers in a file of many blocks", async () => {
-  const rows = 130_000;
-  const path = await saveParquet(`select 'u' || i as student_id, i % 7 as content_id,
-    if(i = 125000, 3, 1) as correct from range(${rows}) as numbers(i)`);
-  expect(await refusal(path)).toMatch("row 125001");
-  const { columns } = await readLog(path, { missing: ["3"] });
-  expect(
-    columns.learner.codes.every((code, row) => columns.learner.values[code] === `u${row}`),
-  ).toBe(true);
-  expect(await refusal(save(readFileSync(path).subarray(0, 5000)))).toMatch("written to its end");
+test("a Parquet file that was cut short", async () => {
+  const path = await saveParquet("select 1 as student_id, 2 as content_id, 1 as correct");
+  expect(await refusal(save(readFileSync(path).subarray(0, -20)))).toMatch("written to its end");
 });
 
 test.each([

@@ -113,6 +113,16 @@ test("nested JSON, files with no header and joined columns can be mapped", async
   expect(await read(save(rows.join("\n")), { columns: header.split(",") })).toEqual(expected);
 });
 
+test("rows as Spark hands them to a script", async () => {
+  const path = save('"a\u0001q\t1\u0001\\N\n');
+  const columns = ["student_id", "content_id", "correct"];
+  expect(await read(path, { columns })).toEqual({
+    learner: ['"a'],
+    item: ["q\t1"],
+    outcome: [Number.NaN],
+  });
+});
+
 test("every row is accounted for, and keeps its number", async () => {
   const path = save(
     `time,${header}\n1,${rows[0]}\n,,,,,,\ntime,${header}\n2,${rows[1]}\n`.replaceAll(

@@ -13,7 +13,7 @@ export interface StreamFlags {
   inMemory?: boolean;
 }
 
-type Settings = NonNullable<ConstructorParameters<typeof Accumulator>[0]>;
+type Settings = ConstructorParameters<typeof Accumulator>[0] & { actions?: readonly string[] };
 
 /** Up to this many values, evaluating a log in memory takes less than 2 GB. */
 const cellsInMemory = 20_000_000;
@@ -81,13 +81,17 @@ export async function evaluateInParts(
   });
 }
 
-async function accumulate(files: DecisionFiles, settings: Settings): Promise<Accumulator> {
+async function accumulate(
+  files: DecisionFiles,
+  { actions, ...settings }: Settings,
+): Promise<Accumulator> {
   const [{ Accumulator }, { encodeDecisions }] = await Promise.all([
     import("@lp/ope"),
     import("@lp/encoding"),
   ]);
   const accumulator = new Accumulator(settings);
-  for await (const columns of files.batches()) accumulator.add(encodeDecisions(columns).log);
+  for await (const columns of files.batches())
+    accumulator.add(encodeDecisions(columns, { actions }).log);
   return accumulator;
 }
 

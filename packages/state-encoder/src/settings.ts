@@ -19,15 +19,17 @@ export interface Architecture {
 }
 
 export interface Training {
-  /** Passes over the log. The weights that did best on validation learners are kept. @defaultValue 6 */
+  /** Passes over the log. The weights that did best on validation learners are kept. @defaultValue 3 */
   epochs: number;
-  /** The most gradient steps, however long the log. @defaultValue 2,000 */
+  /** The fewest gradient steps, however short the log. @defaultValue 120 */
+  minSteps: number;
+  /** The most, which prevails over the other two. @defaultValue 1,500 */
   maxSteps: number;
   /** Learners in each step, each with `window` events. @defaultValue 64 */
   batchSize: number;
   /** At the start; it falls to 0. @defaultValue 0.003 */
   learningRate: number;
-  /** @defaultValue 0.1 */
+  /** @defaultValue 0.3 */
   weightDecay: number;
   /** Gradient steps for the transition of eq. 8, which only `anticipate` uses. @defaultValue 100 */
   transitionSteps: number;
@@ -61,17 +63,19 @@ export function architectureOf(options: Partial<Architecture>): Architecture {
 export function trainingOf(options: Partial<Training>): Training {
   const training = withDefaults<Training>(
     {
-      epochs: 6,
-      maxSteps: 2000,
+      epochs: 3,
+      minSteps: 120,
+      maxSteps: 1500,
       batchSize: 64,
       learningRate: 0.003,
-      weightDecay: 0.1,
+      weightDecay: 0.3,
       transitionSteps: 100,
       seed: 1,
     },
     options,
   );
   checkNumber("epochs", training.epochs, { min: 0 });
+  checkNumber("minSteps", training.minSteps, { min: 0, integer: true });
   checkNumber("maxSteps", training.maxSteps, { min: 0, integer: true });
   checkNumber("batchSize", training.batchSize, { min: 1, max: 4096, integer: true });
   checkNumber("learningRate", training.learningRate, { above: 0 });

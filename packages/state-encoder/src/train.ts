@@ -38,7 +38,10 @@ export async function trainNetwork(
   // With nothing to validate on, nothing could show that the network does more than memorize.
   const steps =
     pieces.validation.length > 0
-      ? Math.min(settings.maxSteps, Math.ceil(settings.epochs * perEpoch))
+      ? Math.min(
+          settings.maxSteps,
+          Math.max(settings.minSteps, Math.ceil(settings.epochs * perEpoch)),
+        )
       : 0;
   const curve: TrainingPoint[] = [];
   let best = { weights: await parameters.export(), logLoss: Infinity, check: 0 };

@@ -6,6 +6,7 @@ import { Command } from "commander";
 import { readConfig } from "../config.ts";
 import { type CourseFlags, loadCourse, withCourseOptions } from "../course-options.ts";
 import { type LogFlags, loadEvents, withLogOptions } from "../log-options.ts";
+import { startBackend } from "../offline-options.ts";
 import { backendOption, configOption, jsonOption, parseCount, seedOption } from "../options.ts";
 import { print, withProgress } from "../terminal.ts";
 
@@ -34,12 +35,11 @@ export function pathsTrainCommand(): Command {
         graph: _graph,
         ...summary
       } = await withProgress(async (job) => {
-        const [{ pathsConfig, trainPaths }, { saveModel }, { renderPathsReport }, { useBackend }] =
+        const [{ pathsConfig, trainPaths }, { saveModel }, { renderPathsReport }] =
           await Promise.all([
             import("@lp/pipeline"),
             import("@lp/pipeline/node"),
             import("@lp/report"),
-            import("@lp/tensor"),
           ]);
         const given = await readConfig(flags.config, pathsConfig);
         const config = {
@@ -47,7 +47,7 @@ export function pathsTrainCommand(): Command {
           seed: flags.seed ?? given.seed,
           ppo: { ...given.ppo, steps: flags.steps ?? given.ppo?.steps },
         };
-        await useBackend(flags.backend);
+        await startBackend(flags.backend, job);
         const course = await loadCourse(flags, job);
         const events = await loadEvents(path, flags, job);
         await mkdir(flags.out, { recursive: true }); // Fails now, if it must, and not after training.

@@ -4,6 +4,7 @@ import { Command } from "commander";
 import { readConfig } from "../config.ts";
 import { type CourseFlags, loadCourse, withCourseOptions } from "../course-options.ts";
 import { type LogFlags, loadEvents, withLogOptions } from "../log-options.ts";
+import { startBackend } from "../offline-options.ts";
 import { backendOption, configOption, jsonOption, seedOption } from "../options.ts";
 import { print, withProgress } from "../terminal.ts";
 
@@ -25,15 +26,13 @@ export function traceCommand(): Command {
   return withLogOptions(withCourseOptions(command)).action(
     async (path: string, flags: TraceFlags) => {
       const result = await withProgress(async (job) => {
-        const [{ cleanEvents }, { encoderConfig }, { traceKnowledge }, { useBackend }] =
-          await Promise.all([
-            import("@lp/encoding"),
-            import("@lp/pipeline"),
-            import("@lp/state-encoder"),
-            import("@lp/tensor"),
-          ]);
+        const [{ cleanEvents }, { encoderConfig }, { traceKnowledge }] = await Promise.all([
+          import("@lp/encoding"),
+          import("@lp/pipeline"),
+          import("@lp/state-encoder"),
+        ]);
         const config = await readConfig(flags.config, encoderConfig);
-        await useBackend(flags.backend);
+        await startBackend(flags.backend, job);
         const course = await loadCourse(flags, job);
         const log = cleanEvents(await loadEvents(path, flags, job));
         const test =

@@ -1,5 +1,7 @@
 import { z } from "zod";
 
+export const defaultPathLength = 20;
+
 const count = z.int().min(1);
 const share = z.number().min(0).max(1);
 
@@ -14,6 +16,7 @@ export const encoderConfig = z
     knowledge: z.boolean(),
     feedback: z.boolean(),
     epochs: z.number().min(0),
+    minSteps: z.int().min(0),
     maxSteps: z.int().min(0),
     batchSize: count,
     learningRate: z.number().positive(),

@@ -5,7 +5,7 @@ import { type Course, copyKnowledge, type Knowledge, KnowledgeModel } from "@lp/
 import type { PathAgent } from "./agent/index.ts";
 import { drawMoments, FittedLearners, type Moment } from "./fitted-learners.ts";
 
-export interface JudgeOptions extends Course, JobOptions {
+export interface JudgeOptions extends Pick<Course, "prerequisites">, JobOptions {
   pathLength: number;
   seed: number;
 }
@@ -22,13 +22,13 @@ interface Pair {
   logged: LearningEvent[];
 }
 
-const moments = 400;
+const moments = 300;
 
 /**
- * Compares the agent's paths with those that `log`'s learners really took, by what a model fitted to
- * those learners alone says each teaches. The agent must not have been trained on them, and `catalog`
- * must list all its items. Each interval is over resamples of the learners, each scored with another
- * draw of the model's dynamics, so it covers the doubt in both.
+ * Compares the agent's paths with those that `log`'s learners really took, by what a model fitted
+ * to those learners alone says each teaches. The agent must not have been trained on them. Each
+ * interval is over resamples of the learners, each scored with another draw of the model's
+ * dynamics, so it covers the doubt in both.
  */
 export async function judgePaths(
   agent: PathAgent,
@@ -41,7 +41,19 @@ export async function judgePaths(
     onProgress?.({ stage: "Judging on other learners", done, total: 3 });
   };
   progress(0);
-  const model = KnowledgeModel.fit(log, { ...options, sampleSize: 100_000, onProgress: undefined });
+  const { resources, skills, saved } = agent.encoder.knowledge;
+  const catalog = resources.map((resource) => ({
+    id: resource.id,
+    skills: resource.skills.map((skill) => skills[skill]),
+    type: saved.types[resource.type],
+    difficulty: resource.stated,
+  }));
+  const model = KnowledgeModel.fit(log, {
+    ...options,
+    catalog,
+    sampleSize: 60_000,
+    onProgress: undefined,
+  });
   const random = Random.fromSeed(seed, "judge");
   const starts = drawMoments(log, moments, pathLength, random);
   progress(1);

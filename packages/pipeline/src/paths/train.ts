@@ -11,7 +11,7 @@ import type { PathsReportData } from "@lp/report";
 import { type Course, listItems, predictionQuality, StateEncoder } from "@lp/state-encoder";
 import { z } from "zod";
 import { cloneLog, PathAgent, type PathStart, trainAgent } from "./agent/index.ts";
-import { type PathsConfig, pathsConfig } from "./config.ts";
+import { defaultPathLength, type PathsConfig, pathsConfig } from "./config.ts";
 import { drawMoments, FittedLearners, type Moment } from "./fitted-learners.ts";
 import { judgePaths } from "./judge.ts";
 import { planPath } from "./plan.ts";
@@ -39,7 +39,7 @@ export async function trainPaths(
 ): Promise<{ model: PathModel; report: PathsReportData }> {
   const parsed = pathsConfig.safeParse(options.config ?? {});
   if (!parsed.success) throw new OptionError(z.prettifyError(parsed.error));
-  const { seed = 1, judgeShare = 0.3, pathLength = 20, ...config } = parsed.data;
+  const { seed = 1, judgeShare = 0.3, pathLength = defaultPathLength, ...config } = parsed.data;
   const { prerequisites = [], signal, onProgress } = options;
   const notices: string[] = [];
   const onNotice = (notice: string): void => {

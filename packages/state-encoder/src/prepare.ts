@@ -1,4 +1,4 @@
-import { Random } from "@lp/core";
+import { Random, type TextColumn } from "@lp/core";
 import {
   type EventLog,
   fitSignalScale,
@@ -9,7 +9,7 @@ import {
 import type { KnowledgeModel } from "./knowledge/model.ts";
 import type { Replay } from "./knowledge/replay.ts";
 import type { Piece } from "./lanes.ts";
-import { newTraces, takeStep, type Vocabulary } from "./steps.ts";
+import { eventTypeCount, newTraces, takeStep, type Vocabulary } from "./steps.ts";
 
 /** An item has an embedding of its own once it has this many answers, up to a number of items. */
 const ownEmbedding = { answers: 50, items: 2000 };
@@ -45,9 +45,18 @@ export function fitVocabulary(
     scale,
     signalMeans,
     itemRows,
+    eventTypes: commonest(log.eventType).slice(0, eventTypeCount),
     skills: model.skills.length,
     skillsPerItem: Math.min(maxSkillsPerItem, most),
   };
+}
+
+function commonest(
+  { codes, values }: TextColumn = { codes: new Int32Array(), values: [] },
+): string[] {
+  const counts = new Int32Array(values.length);
+  for (const code of codes) if (code >= 0) counts[code]++;
+  return [...values.keys()].sort((a, b) => counts[b] - counts[a]).map((code) => values[code]);
 }
 
 /** Reads learners in random order. Those who fit within the validation share are set aside. */
@@ -58,11 +67,11 @@ export function preparePieces(
   { window, seed }: { window: number; seed: number },
 ): { training: Piece[]; validation: Piece[] } {
   const pieces = { training: [] as Piece[], validation: [] as Piece[] };
-  let room = Math.min(validation.events, validation.share * log.length);
+  const wanted = Math.min(validation.events, validation.share * log.length);
+  let room = wanted;
   let taken = 0;
-  for (const learner of Random.fromSeed(seed, "validation").shuffle([
-    ...log.learner.values.keys(),
-  ])) {
+  const random = Random.fromSeed(seed, "validation");
+  for (const learner of random.shuffle([...log.learner.values.keys()])) {
     if (taken >= maxEvents) break;
     const traces = newTraces(model, window);
     const first = log.learnerOffsets[learner];
@@ -78,12 +87,22 @@ export function preparePieces(
         return takeStep(model, vocabulary, traces, event, event.item === "" ? resource : heldOut)
           .step;
       });
-    const validates = steps.length <= room && steps.some(({ outcome }) => !Number.isNaN(outcome));
+    const validates = steps.length <= room && hasAnswer(steps);
     if (validates) room -= steps.length;
     else taken += steps.length;
     for (let at = 0; at < steps.length; at += pieceLength) {
       pieces[validates ? "validation" : "training"].push(steps.slice(at, at + pieceLength));
     }
   }
+  // Where every history is too long to spare, parts of them stand in.
+  random.shuffle(pieces.training);
+  while (room > wanted / 2 && pieces.training.length > 1 && hasAnswer(pieces.training[0])) {
+    room -= pieces.training[0].length;
+    pieces.validation.push(...pieces.training.splice(0, 1));
+  }
   return pieces;
+}
+
+function hasAnswer(piece: Piece): boolean {
+  return piece.some(({ outcome }) => !Number.isNaN(outcome));
 }

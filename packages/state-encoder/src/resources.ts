@@ -42,29 +42,32 @@ export const maxTypes = 6;
 
 /**
  * The catalog's items, then the others that the log shows. Where the catalog gives no skills or
- * type, an item has all the skills that it was ever logged with, and its first event type.
+ * type, an item has all the skills that it was ever logged with, and its event type if that never varied.
  */
 export function listItems(
   log: EventLog,
   { catalog = [], prerequisites = [] }: Course,
 ): CatalogItem[] {
   const tags = log.item.values.map(() => new Set<number>());
-  const firstRow = new Int32Array(tags.length).fill(-1);
+  const shown = new Uint8Array(tags.length);
+  const types = new Int32Array(tags.length);
   log.item.codes.forEach((item, row) => {
     if (item < 0) return;
-    if (firstRow[item] < 0) firstRow[item] = row;
+    const type = log.eventType?.codes[row] ?? -1;
+    types[item] = !shown[item] || types[item] === type ? type : -1;
+    shown[item] = 1;
     if (log.skills && log.skills.codes[row] >= 0) tags[item].add(log.skills.codes[row]);
   });
   const items = new Map(catalog.map((item) => [item.id, item]));
   log.item.values.forEach((id, item) => {
-    if (firstRow[item] < 0) return;
+    if (!shown[item]) return;
     const listed = items.get(id);
     const logged = [...tags[item]].flatMap((code) => splitSkills(log.skills?.values[code] ?? ""));
     items.set(id, {
       ...listed,
       id,
       skills: listed?.skills.length ? listed.skills : logged,
-      type: listed?.type ?? log.eventType?.values[log.eventType.codes[firstRow[item]]],
+      type: listed?.type ?? log.eventType?.values[types[item]],
     });
   });
   const nodes = new Set(prerequisites.flatMap((link) => [link.prerequisite, link.skill]));

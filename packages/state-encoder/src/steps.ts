@@ -18,6 +18,8 @@ export interface Vocabulary {
   signalMeans: number[][];
   /** By item number: its row among the items with an embedding of their own, or −1. */
   itemRows: number[];
+  /** The commonest, up to {@link eventTypeCount}. */
+  eventTypes: string[];
   /** The skills known in training, and the most that any one item has. */
   skills: number;
   skillsPerItem: number;
@@ -41,7 +43,7 @@ export interface ResourceInput {
 export interface Step extends ResourceInput {
   /** What was known before the answer. The first entry is the knowledge model's logit. */
   query: number[];
-  /** X, K and F of eq. 10. K starts with the surprise and the mastery; F ends with R of eq. 22. */
+  /** X, K and F of eq. 10. X starts with 1, K with the surprise and the mastery; F ends with eq. 22's R. */
   behaviour: number[];
   knowledge: number[];
   feedback: number[];
@@ -49,11 +51,13 @@ export interface Step extends ResourceInput {
   outcome: number;
 }
 
+export const eventTypeCount = 4;
+
 /** The length of each list of a {@link Step}. */
 export const widths = {
   features: 6,
   query: 33,
-  behaviour: observationNames.length + 4,
+  behaviour: 4 + eventTypeCount + observationNames.length,
   knowledge: 4,
   feedback: 7,
 };
@@ -114,6 +118,8 @@ export function takeStep(
   const pace = seen[timeOnTask] - scale.confidence[timeOnTask] * means[timeOnTask];
   const hints = event.hints !== undefined && event.hints > 0 ? 1 - 1 / (1 + event.hints) : 0;
   const behaviour = [1, gapFeature(tally, time), 10 * pace, hints];
+  const kind = event.eventType === undefined ? -1 : vocabulary.eventTypes.indexOf(event.eventType);
+  for (let at = 0; at < eventTypeCount; at++) behaviour.push(Number(at === kind));
   for (let at = 0; at < seen.length; at++) behaviour.push(seen[at]);
   const known = [
     expected,

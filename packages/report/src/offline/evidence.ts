@@ -198,3 +198,21 @@ export function checkSection({ diagnostics }: Evaluation): Content {
     ),
   );
 }
+
+export function sensitivitySection({ sensitivity, adequate }: Evaluation): Content {
+  if (!sensitivity || !adequate) return undefined;
+  const { erasedAt, confounder, bounds } = sensitivity;
+  return section(
+    "What if the log leaves something out?",
+    paragraph(
+      "Something that was not logged may have swayed both today’s choices and their results. ",
+      erasedAt !== null &&
+        `The gain is still shown unless that changed the odds of an action by a factor of ${decimal(erasedAt)} or more. `,
+      confounder === "momentary" && "These bounds cover only causes that last for one decision.",
+    ),
+    table(bounds, {
+      "If it changed the odds by up to": ({ strength }) => `× ${decimal(strength)}`,
+      "The improvement lies within": range,
+    }),
+  );
+}

@@ -4,7 +4,7 @@ import { counted } from "../format.ts";
 import { page } from "../page.ts";
 import { comparisonSection } from "./comparisons.ts";
 import type { OfflineReport } from "./data.ts";
-import { checkSection, estimatorSection, horizonSection } from "./evidence.ts";
+import { checkSection, estimatorSection, horizonSection, sensitivitySection } from "./evidence.ts";
 import { groupSection, harmRemarks } from "./groups.ts";
 import { actionSection, safetySection } from "./policy.ts";
 import { summary } from "./summary.ts";
@@ -32,6 +32,7 @@ export function renderOfflineReport(report: OfflineReport): string {
       groupSection(groups),
       safetySection(policy),
       checkSection(report),
+      sensitivitySection(report),
       comparisonSection(comparisons, "baseline"),
       comparisonSection(comparisons, "ablation"),
       trainingSection(report),
@@ -42,6 +43,6 @@ export function renderOfflineReport(report: OfflineReport): string {
 
 /** The report on what `@lp/ope`'s `evaluate` found, as one HTML document. */
 export function renderEvaluationReport(evaluation: Evaluation): string {
-  const sections = [summary, horizonSection, estimatorSection, checkSection];
+  const sections = [summary, horizonSection, estimatorSection, checkSection, sensitivitySection];
   return page({ title, body: sections.map((render) => render(evaluation)) });
 }

@@ -6,7 +6,6 @@ import {
   maskedLogSoftmax,
   type Parameters,
   pick,
-  stopGradient,
   tf,
   toTensor,
 } from "@lp/tensor";
@@ -78,13 +77,17 @@ export class QLearner {
 
     this.update = compile((batch: tf.Tensor, next: tf.Tensor, action: tf.Tensor) => {
       const column = (values: tf.Tensor): tf.Tensor => tf.reshape(gatherRows(values, batch), [-1]);
-      const nextState = gatherRows(tables.state, next);
-      const barrier = tf.mul(gatherRows(tables.barred, next), excluded);
-      const best = tf.argMax(tf.sub(forward(network.parameters.tensors(), nextState), barrier), -1);
-      const nextValue = pick(forward(this.target.tensors(), nextState), best);
-      const target = stopGradient(
-        tf.add(column(tables.reward), tf.mul(column(tables.discount), nextValue)),
-      );
+      // Its own scope frees the next state's activations, so the pass below reuses memory that is cached.
+      const target = tf.tidy(() => {
+        const nextState = gatherRows(tables.state, next);
+        const barrier = tf.mul(gatherRows(tables.barred, next), excluded);
+        const best = tf.argMax(
+          tf.sub(forward(network.parameters.tensors(), nextState), barrier),
+          -1,
+        );
+        const nextValue = pick(forward(this.target.tensors(), nextState), best);
+        return tf.add(column(tables.reward), tf.mul(column(tables.discount), nextValue));
+      });
       const weight = tf.transpose(gatherRows(tables.weight, batch));
 
       return this.adam.minimize((weights) => {
@@ -92,7 +95,7 @@ export class QLearner {
         const taken = pick(q, action);
         const squaredError = tf.square(tf.sub(taken, target));
         const softmax = maskedLogSoftmax(
-          tf.div(q, temperature),
+          tf.mul(q, 1 / temperature),
           gatherRows(tables.available, batch),
         );
         const gap = tf.mul(pick(softmax, action), -temperature);

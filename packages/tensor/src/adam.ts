@@ -1,5 +1,5 @@
 import { checkNumber, ModelError, withDefaults } from "@lp/core";
-import { assign, hasKernel, runKernel } from "./ops/fused.ts";
+import { assign, checkShape, hasKernel, isolated, runKernel, variableOf } from "./ops/fused.ts";
 import type { Losses, Parameters } from "./parameters.ts";
 import { tf } from "./tf.ts";
 
@@ -61,6 +61,7 @@ export class Adam<Name extends string = string> {
     if (settings.maxGradientNorm === Infinity) settings.maxGradientNorm = undefined;
     this.settings = withDefaults(defaults, settings);
     this.target = target;
+    checkShape("Adam", "target", target?.flat, [parameters.size]);
     checkNumber("learningRate", learningRate, { min: 0 });
     checkNumber("beta1", this.settings.beta1, { min: 0, below: 1 });
     checkNumber("beta2", this.settings.beta2, { min: 0, below: 1 });
@@ -69,10 +70,10 @@ export class Adam<Name extends string = string> {
     checkNumber("maxGradientNorm", this.settings.maxGradientNorm, { above: 0 });
     checkNumber("polyak", this.settings.polyak, { min: 0, max: 1 });
     this.state = tf.tidy(() => ({
-      mean: tf.variable(tf.zeros([parameters.size])),
-      variance: tf.variable(tf.zeros([parameters.size])),
-      steps: tf.variable(tf.scalar(0)),
-      rate: tf.variable(tf.scalar(learningRate)),
+      mean: variableOf(tf.zeros([parameters.size])),
+      variance: variableOf(tf.zeros([parameters.size])),
+      steps: variableOf(tf.scalar(0)),
+      rate: variableOf(tf.scalar(learningRate)),
     }));
   }
 
@@ -94,13 +95,14 @@ export class Adam<Name extends string = string> {
 
   /** Takes one step along a flat `gradient`, and returns its norm before clipping. */
   update(gradient: tf.Tensor): tf.Tensor {
+    checkShape("Adam", "gradient", gradient, [this.parameters.size]);
     return tf.tidy(() => {
       const norm = tf.sqrt(tf.sum(tf.square(gradient)));
       assign(this.state.steps, tf.add(this.state.steps, 1));
       const tensors = {
         ...this.state,
-        values: this.parameters.flat,
-        target: this.target?.flat,
+        values: isolated(this.parameters.flat),
+        target: this.target && isolated(this.target.flat),
         gradient,
         norm,
       };

@@ -1,6 +1,6 @@
-import { ModelError, Random } from "@lp/core";
+import { checkNumber, ModelError, Random } from "@lp/core";
 import type { Initializer } from "./init.ts";
-import { assign, stopGradient } from "./ops/fused.ts";
+import { assign, stopGradient, variableOf } from "./ops/fused.ts";
 import { tf } from "./tf.ts";
 
 export interface ParameterSpec {
@@ -16,8 +16,7 @@ export type Losses = { loss: tf.Tensor } & Record<string, tf.Tensor>;
 export class Parameters<Name extends string = string> {
   /** `[size]`: every parameter, in the order of `specs`. */
   readonly flat: tf.Variable;
-  readonly size: number = 0;
-  private readonly offsets = new Map<Name, number>();
+  readonly size: number;
 
   /**
    * @param start A seed, or weights from {@link Parameters.export}. Each parameter draws from a
@@ -27,24 +26,27 @@ export class Parameters<Name extends string = string> {
     readonly specs: Readonly<Record<Name, ParameterSpec>>,
     start: number | Float32Array,
   ) {
-    for (const name of Object.keys(specs) as Name[]) {
-      this.offsets.set(name, this.size);
-      this.size += sizeOf(specs[name]);
+    for (const [name, { shape }] of Object.entries<ParameterSpec>(specs)) {
+      for (const length of shape)
+        checkNumber(`A size of ${name}`, length, { integer: true, min: 0 });
     }
+    this.size = Object.values<ParameterSpec>(specs).reduce((sum, spec) => sum + sizeOf(spec), 0);
     const values = typeof start === "number" ? this.initialValues(start) : this.checked(start);
-    this.flat = tf.tidy(() => tf.variable(tf.tensor1d(values)));
+    this.flat = tf.tidy(() => variableOf(tf.tensor1d(values)));
   }
 
   /** The parameters by name. Call it inside `compile` or `tf.tidy`, which dispose of them. */
   tensors(): Record<Name, tf.Tensor> {
-    const entries = [...this.offsets].map(([name, offset]) => {
-      const spec = this.specs[name];
-      return [
-        name,
-        tf.tidy(() => tf.reshape(tf.slice(this.flat, offset, sizeOf(spec)), [...spec.shape])),
-      ];
-    });
-    return Object.fromEntries(entries);
+    return tf.tidy(() => {
+      const specs = Object.entries<ParameterSpec>(this.specs);
+      const parts = tf.split(
+        this.flat,
+        specs.map(([, spec]) => sizeOf(spec)),
+      );
+      return Object.fromEntries(
+        specs.map(([name, { shape }], at) => [name, tf.reshape(parts[at], [...shape])]),
+      );
+    }) as Record<Name, tf.Tensor>;
   }
 
   /**
@@ -103,10 +105,11 @@ export class Parameters<Name extends string = string> {
 
   private initialValues(seed: number): Float32Array {
     const values = new Float32Array(this.size);
-    for (const [name, offset] of this.offsets) {
-      const spec = this.specs[name];
+    let offset = 0;
+    for (const [name, spec] of Object.entries<ParameterSpec>(this.specs)) {
       const part = values.subarray(offset, offset + sizeOf(spec));
       spec.init?.(part, spec.shape, Random.fromSeed(seed, `parameter ${name}`));
+      offset += part.length;
     }
     return values;
   }

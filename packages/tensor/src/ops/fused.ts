@@ -1,4 +1,5 @@
 import { LpError } from "@lp/core";
+import { activeSimd } from "../simd/backend.ts";
 import { tf } from "../tf.ts";
 
 /** Whether the backend in use has a kernel of this name. */
@@ -60,12 +61,24 @@ export function defineGradient<Attributes>(
 /** Replaces the values of `variable`: in place where the backend can, as `compile` requires. */
 export function assign(variable: tf.Variable, value: tf.Tensor): void {
   checkShape("assign", "value", value, variable.shape, variable.dtype);
-  if (hasKernel("Overwrite")) runKernel("Overwrite", { variable, value });
+  if (hasKernel("Overwrite")) runKernel("Overwrite", { variable: isolated(variable), value });
   else variable.assign(value);
+}
+
+/** A variable that can be changed in place from the start, so no recording is made twice. */
+export function variableOf(start: tf.Tensor): tf.Variable {
+  return isolated(tf.variable(start));
+}
+
+/** Readies a variable for a kernel that changes it in place. */
+export function isolated(variable: tf.Variable): tf.Variable {
+  activeSimd()?.isolate(variable);
+  return variable;
 }
 
 /** The values of `x`, through which no gradient flows. */
 export function stopGradient(x: tf.Tensor): tf.Tensor {
+  if (x instanceof tf.Variable) return tf.tidy(() => stopGradient(tf.clone(x)));
   // A second handle on the same data, which the tape has never seen.
   tf.backend().incRef(x.dataId);
   return tf.engine().makeTensorFromTensorInfo(x);

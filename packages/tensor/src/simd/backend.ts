@@ -9,8 +9,8 @@ type DataId = tf.TensorInfo["dataId"];
 
 /** Where a tensor's values lie. Each takes four bytes: booleans are the floats 0 and 1. */
 export interface Storage {
-  readonly block: Block;
-  readonly pointer: number;
+  block: Block;
+  pointer: number;
   readonly size: number;
   readonly dtype: tf.DataType;
   references: number;
@@ -54,11 +54,28 @@ export class SimdBackend extends tf.KernelBackend {
     return this.register(block, block.pointer, shape, dtype);
   }
 
-  /** A tensor that shares the values of `x` from `offset` on. */
+  /**
+   * A tensor that shares the values of `x` from `offset` on. A variable changes in place, so it is
+   * shared only within a recording, which knows of every such change.
+   */
   view(x: tf.TensorInfo, shape: number[], offset = 0, dtype = x.dtype): Output {
     const { block, pointer } = this.storage(x);
+    if (x instanceof tf.Variable && !this.recording)
+      return this.copy(pointer + 4 * offset, shape, dtype);
     block.references++;
     return this.register(block, pointer + 4 * offset, shape, dtype);
+  }
+
+  /** Gives `variable` memory of its own, if it shares any with the tensor that it was made from. */
+  isolate(variable: tf.Variable): void {
+    const { block, pointer, references } = this.storages.get(variable.dataId);
+    if (references === 1 && block.exclusive) return;
+    const { recording } = this;
+    this.recording = undefined;
+    const copy = this.copy(pointer, variable.shape, variable.dtype);
+    this.storage(copy).block.exclusive = true;
+    tf.tidy(() => variable.assign(tf.engine().makeTensorFromTensorInfo(copy)));
+    this.recording = recording;
   }
 
   /** Runs a kernel on `job`, whose words are the fields of that kernel's job class, in order. */
@@ -156,6 +173,16 @@ export class SimdBackend extends tf.KernelBackend {
   }
 
   override dispose(): void {}
+
+  private copy(pointer: number, shape: number[], dtype: tf.DataType): Output {
+    const out = this.output(shape, dtype);
+    this.heap.integers.copyWithin(
+      out.pointer / 4,
+      pointer / 4,
+      pointer / 4 + tf.util.sizeFromShape(shape),
+    );
+    return out;
+  }
 
   private register(block: Block, pointer: number, shape: number[], dtype: tf.DataType): Output {
     const dataId = {};

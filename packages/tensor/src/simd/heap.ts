@@ -12,6 +12,8 @@ export interface Block {
   readonly pointer: number;
   readonly bytes: number;
   references: number;
+  /** It holds one variable, which may be changed in place. */
+  exclusive?: boolean;
 }
 
 /** WebAssembly memory, shared with the workers, and a first-fit allocator over it. */

@@ -1,3 +1,4 @@
+import { tf } from "../tf.ts";
 import type { Storage } from "./backend.ts";
 import type { Block } from "./heap.ts";
 import type { Machine } from "./machine.ts";
@@ -11,6 +12,9 @@ export class Recording {
   private readonly made = new Set<Storage>();
   /** Tensors from outside, such as parameters and data. */
   private readonly borrowed: Storage[] = [];
+  /** Variables that were used, with the data that each then had. */
+  private readonly variables = new Map<tf.Variable, object>();
+  private readonly changed: Storage[] = [];
   /** Memory that only this recording holds. */
   bytes = 0;
 
@@ -28,6 +32,20 @@ export class Recording {
     if (this.made.has(storage) || this.borrowed.includes(storage)) return;
     this.borrowed.push(storage);
     this.hold(storage.block);
+  }
+
+  /** Notes any variables among a kernel's inputs. */
+  watch(inputs: tf.TensorInfo[]): void {
+    for (const input of inputs) {
+      if (input instanceof tf.Variable && !this.variables.has(input))
+        this.variables.set(input, input.dataId);
+    }
+  }
+
+  /** Notes a variable that is about to change in place, and returns the live tensors that share it. */
+  changes(storage: Storage): Storage[] {
+    this.changed.push(storage);
+    return [...this.made].filter((view) => view.block === storage.block && view.references > 0);
   }
 
   /** Room for a result: if possible, that of one which is no longer needed, and still in the cache. */
@@ -56,9 +74,13 @@ export class Recording {
     return escaped;
   }
 
-  /** False once a tensor from outside has been disposed of, or has moved to another backend. */
+  /** False once a tensor from outside is gone or has moved, or shares a variable that would change. */
   isCurrent(): boolean {
-    return this.borrowed.every((storage) => storage.references > 0);
+    for (const [variable, dataId] of this.variables) if (variable.dataId !== dataId) return false;
+    return (
+      this.borrowed.every(({ references }) => references > 0) &&
+      this.changed.every(({ references }) => references === 1)
+    );
   }
 
   replay(): void {

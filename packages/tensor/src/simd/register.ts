@@ -1,10 +1,10 @@
 import { tf } from "../tf.ts";
 import { SimdBackend } from "./backend.ts";
 import { Operation } from "./codes.ts";
-import { adam } from "./kernels/adam.ts";
 import { elementwiseKernels, map } from "./kernels/elementwise.ts";
 import { fallBack } from "./kernels/fallback.ts";
 import { gruKernels } from "./kernels/gru.ts";
+import { inPlaceKernels } from "./kernels/in-place.ts";
 import { layoutKernels } from "./kernels/layout.ts";
 import { matMulKernels } from "./kernels/matmul.ts";
 import { reduceKernels } from "./kernels/reduce.ts";
@@ -32,7 +32,7 @@ const kernels: Record<string, SimdKernel | undefined> = {
   ...gruKernels,
   ...rowKernels,
   Softmax: softmax,
-  Adam: adam,
+  ...inPlaceKernels,
 };
 
 /** Makes `simd` known to tfjs, as the backend that it starts with. */
@@ -46,9 +46,11 @@ export function registerSimd(): void {
     tf.registerKernel({
       kernelName,
       backendName: "simd",
-      kernelFunc: ({ backend, inputs, attrs }) =>
-        kernel?.(backend as SimdBackend, inputs as Inputs, attrs as never) ??
-        fallBack(backend as SimdBackend, kernelName, inputs as Inputs, attrs),
+      kernelFunc({ backend, inputs, attrs }) {
+        const [simd, given] = [backend as SimdBackend, inputs as Inputs];
+        simd.recording?.watch(Object.values(given));
+        return kernel?.(simd, given, attrs as never) ?? fallBack(simd, kernelName, given, attrs);
+      },
     });
   }
 }

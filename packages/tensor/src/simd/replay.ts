@@ -62,9 +62,11 @@ export class Replayer {
     backend.recording = recording;
     try {
       tf.tidy(() => {
-        const tensors = given.map(toTensor);
+        const tensors = given.map((input) => (isTensor(input) ? input : toTensor(input)));
         program.inputs = tensors.map((tensor) => backend.storage(tensor));
-        program.outputs = Object.entries(this.body(...tensors)).map(([name, tensor]) => [
+        const outputs = this.body(...tensors);
+        recording.watch(Object.values(outputs));
+        program.outputs = Object.entries(outputs).map(([name, tensor]) => [
           name,
           backend.storage(tensor),
         ]);

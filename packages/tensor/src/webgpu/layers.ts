@@ -1,4 +1,3 @@
-import "@tensorflow/tfjs-backend-webgpu";
 import type { AdamSettings } from "../adam.ts";
 import type { Activation } from "../ops/dense.ts";
 import { tf } from "../tf.ts";
@@ -77,18 +76,7 @@ function adam(backend: GpuBackend, inputs: Inputs, settings: AdamSettings): [] {
   return [];
 }
 
-const stockCast = tf.getKernel("Cast", "webgpu").kernelFunc;
-
-/** tfjs's cast to float only relabels the integers' buffer, which other shaders would misread. */
-function cast(backend: GpuBackend, { x }: Inputs, { dtype }: tf.CastAttrs): tf.TensorInfo {
-  if (dtype === "float32" && (x.dtype === "int32" || x.dtype === "bool")) {
-    return produce(backend, { shape: x.shape, reads: { x }, body: "out[index] = f32(x[index]);" });
-  }
-  return stockCast({ backend, inputs: { x }, attrs: { dtype } }) as tf.TensorInfo;
-}
-
 export const layerKernels: Record<string, GpuKernel> = {
-  Cast: cast,
   Dense: dense,
   ActivationGradient: (backend, { dy, y }, { activation }: Layer) =>
     produce(backend, {

@@ -2,6 +2,7 @@ import { tf } from "../tf.ts";
 import { GpuBackend } from "./backend.ts";
 import { gruKernels } from "./gru.ts";
 import { layerKernels } from "./layers.ts";
+import { layoutKernels } from "./layout.ts";
 import { rowKernels } from "./rows.ts";
 import type { Inputs } from "./shared.ts";
 
@@ -15,6 +16,7 @@ const limits = [
 
 for (const [kernelName, kernel] of Object.entries({
   ...layerKernels,
+  ...layoutKernels,
   ...rowKernels,
   ...gruKernels,
 })) {

@@ -31,11 +31,6 @@ function rearrange(
   return out;
 }
 
-function reshape(backend: SimdBackend, x: tf.TensorInfo, shape: number[]): tf.TensorInfo {
-  backend.incRef(x.dataId);
-  return { dataId: x.dataId, shape, dtype: x.dtype };
-}
-
 function fill(
   backend: SimdBackend,
   shape: number[],
@@ -118,11 +113,11 @@ function axisOf(x: tf.TensorInfo, axis: number): number {
 }
 
 export const layoutKernels: Record<string, SimdKernel> = {
-  Identity: (backend, { x }) => reshape(backend, x, x.shape),
+  Identity: (backend, { x }) => backend.view(x, x.shape),
   Reshape: (backend, { x }, { shape }: tf.ReshapeAttrs) =>
-    reshape(backend, x, tf.util.inferFromImplicitShape(shape, sizeOf(x.shape))),
+    backend.view(x, tf.util.inferFromImplicitShape(shape, sizeOf(x.shape))),
   ExpandDims: (backend, { input }, { dim }: tf.ExpandDimsAttrs) =>
-    reshape(backend, input, withAxis(input.shape, dim)),
+    backend.view(input, withAxis(input.shape, dim)),
   Fill: (backend, _inputs, { shape, value, dtype }: tf.FillAttrs) =>
     typeof value === "number" ? fill(backend, shape, value, dtype ?? "float32") : undefined,
   ZerosLike: (backend, { x }) => fill(backend, x.shape, 0, x.dtype),
@@ -175,12 +170,5 @@ export const layoutKernels: Record<string, SimdKernel> = {
       place(backend, x),
     ]);
     return out;
-  },
-  Overwrite(backend, { variable, value }) {
-    launchMap(backend, Operation.Identity, value.shape, [
-      place(backend, variable),
-      place(backend, value),
-    ]);
-    return [];
   },
 };

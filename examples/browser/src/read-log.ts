@@ -63,7 +63,7 @@ async function readTable(source: File): Promise<Table> {
   } catch {
     throw new LogError({ file }, "it is not UTF-8 text", "Save it as CSV UTF-8");
   }
-  const { data, errors } = Papa.parse<string[]>(text, {
+  const { data, errors } = Papa.parse<string[]>(text.replace(/\r\n?/g, "\n"), {
     delimiter: /[,;\t]/.exec(text)?.[0] ?? ",",
     transform: (value) => value.trim(),
   });

@@ -18,6 +18,7 @@ test("reads each column, with features in numerical order", async () => {
 
 test.each([
   ["a byte-order mark and CRLF", `\uFEFF${clean.replaceAll("\n", "\r\n")}`],
+  ["mixed line ends", clean.replace("\n", "\r\n")],
   ["semicolons", clean.replaceAll(",", ";")],
   ["tabs", clean.replaceAll(",", "\t")],
   ["spaces and capitals", clean.replaceAll(",", " , ").replace("student_id", "Student ID")],

@@ -10,6 +10,9 @@ const verdicts: Record<Verdict, { headline: string; color: string }> = {
   inconclusive: { headline: "This log cannot tell which policy is better", color: colors.warning },
 };
 
+/** Stands in a tile for a number that should not be believed. */
+export const unknownFigure = { value: "Unknown", note: "too little evidence" };
+
 /** What to do, in plain words. */
 export function verdictBanner(verdict: Verdict, ...body: Content[]): Html {
   return banner({ badge: `Verdict: ${verdict}`, ...verdicts[verdict] }, body);

@@ -102,16 +102,14 @@ function paths(names, linked = true) {
     expectedMastery: 1,
     answers: n % 2,
   }));
-  const steps = names
-    .slice(0, 3)
-    .map((name) => ({
-      item: name,
-      skills: [name],
-      reason: name,
-      success: 0.7,
-      mastery: 0.4,
-      expectedMastery: 0.6,
-    }));
+  const steps = names.slice(0, 3).map((name) => ({
+    item: name,
+    skills: [name],
+    reason: name,
+    success: 0.7,
+    mastery: 0.4,
+    expectedMastery: 0.6,
+  }));
   return {
     kind: "paths",
     verdict: "trial",
@@ -259,4 +257,11 @@ test("charts with nothing to draw are left out, and a wild interval is cut short
   const { markup } = intervalChart(rows, options);
   expect(markup).toContain(">+10<");
   expect(markup).toContain("−1e30 to +1e30) ⋯");
+});
+
+test("a gain that an inconclusive paths verdict does not back is not shown as a figure", () => {
+  const change = (verdict) =>
+    parse(renderPathsReport({ ...paths(["a"]), verdict })).querySelectorAll(".tiles dd")[2]
+      .firstChild.textContent;
+  expect([change("trial"), change("inconclusive")]).toEqual(["+1.00", "Unknown"]);
 });

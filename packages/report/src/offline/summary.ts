@@ -2,7 +2,7 @@ import type { Evaluation, Verdict } from "@lp/ope";
 import { list, paragraph, tiles } from "../blocks.ts";
 import { centre, count, counted, decimal, isKnown, percent, range, signed } from "../format.ts";
 import { type Content, html } from "../html.ts";
-import { verdictBanner } from "../verdict.ts";
+import { unknownFigure, verdictBanner } from "../verdict.ts";
 
 const meanings: Record<Verdict, string> = {
   deploy:
@@ -27,7 +27,6 @@ export function summary(evaluation: Evaluation, remarks: readonly string[] = [])
   const { value } = improvement;
   const { returnDeviation, cutOffShare } = diagnostics;
 
-  const unreliable = { value: "Unknown", note: "too little evidence" };
   const change = {
     value: centre(improvement),
     note: `${range(improvement)} (${percent(evaluation.confidence)})`,
@@ -44,8 +43,8 @@ export function summary(evaluation: Evaluation, remarks: readonly string[] = [])
     ),
     tiles([
       { label: "Return today", value: decimal(baseline.value), note: "per episode" },
-      { label: "Expected change", ...(adequate ? change : unreliable) },
-      { label: "Size of the change", ...(adequate ? size : unreliable) },
+      { label: "Expected change", ...(adequate ? change : unknownFigure) },
+      { label: "Size of the change", ...(adequate ? size : unknownFigure) },
       {
         label: "Learners tested",
         value: count(diagnostics.learners),

@@ -9,12 +9,14 @@ export interface Point {
 export interface Drawing {
   width: number;
   height: number;
+  box: { width: number; height: number };
   /** Each box's centre. */
   boxes: (Point & { skill: string })[];
   arrows: Point[][];
 }
 
-export const box = { width: 124, height: 38 };
+/** The most letters of a skill's name that a box holds. */
+export const longestName = 28;
 
 /** `focus`, and then the skills nearest to it in the graph, up to `most` in all. */
 export function neighbourhood(
@@ -41,9 +43,11 @@ export function drawGraph(
 ): Drawing {
   // dagre keeps nodes as an object's keys, so it is given numbers in place of users' names.
   const keys = new Map(skills.map((skill, index) => [skill, `n${index}`]));
+  const letters = Math.min(longestName, Math.max(...skills.map((skill) => skill.length)));
+  const box = { width: Math.max(110, 16 + 6.6 * letters), height: 38 };
   function arrange(rankdir: "TB" | "LR"): Drawing {
     const graph = new graphlib.Graph();
-    graph.setGraph({ rankdir, nodesep: 14, edgesep: 6, ranksep: 48, marginx: 12, marginy: 18 });
+    graph.setGraph({ rankdir, nodesep: 18, edgesep: 6, ranksep: 48, marginx: 12, marginy: 18 });
     for (const key of keys.values()) graph.setNode(key, { ...box });
     for (const { prerequisite, skill } of links) {
       const [from, to] = [keys.get(prerequisite), keys.get(skill)];
@@ -61,6 +65,7 @@ export function drawGraph(
     return {
       width,
       height,
+      box,
       boxes: [...keys].map(([skill, key]) => ({
         skill,
         x: graph.node(key).x,

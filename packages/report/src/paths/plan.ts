@@ -5,7 +5,7 @@ import { count, counted, percent, shorten } from "../format.ts";
 import type { Content } from "../html.ts";
 import { colors } from "../page.ts";
 import type { PathPlan, PathsReportData, SkillProgress } from "./data.ts";
-import { box, drawGraph, neighbourhood } from "./graph.ts";
+import { drawGraph, longestName, neighbourhood } from "./graph.ts";
 
 type Graph = PathsReportData["graph"];
 
@@ -65,6 +65,7 @@ function pathOnGraph(plan: PathPlan, steps: Map<string, number[]>, graph: Graph)
   const skills = near.filter((skill) => progress.has(skill));
   const drawing = skills.length > 1 && drawGraph(skills, graph.prerequisites, fullWidth);
   if (!drawing || drawing.arrows.length === 0) return undefined;
+  const { box } = drawing;
   const boxes = drawing.boxes.map((at) => ({
     ...at,
     ...(progress.get(at.skill) as SkillProgress),
@@ -78,7 +79,7 @@ function pathOnGraph(plan: PathPlan, steps: Map<string, number[]>, graph: Graph)
     rx: 6,
   };
   const arrows = drawing.arrows.flatMap((points, arrow) => points.map((at) => ({ ...at, arrow })));
-  const at = { x: "x", y: "y", fill: ink };
+  const at = { x: "x", y: "y", pointerEvents: "none", fill: ink };
   const left = Math.max(0, (fullWidth - drawing.width) / 2);
   return chart(
     {
@@ -101,7 +102,12 @@ function pathOnGraph(plan: PathPlan, steps: Map<string, number[]>, graph: Graph)
         }),
         Plot.rect(boxes, { ...corners, fill, stroke: "#c5ccd8", title: "skill" }),
         Plot.rect(visited, { ...corners, stroke: colors.warning, strokeWidth: 2.5 }),
-        Plot.text(boxes, { ...at, dy: -6, fontSize: 11, text: ({ skill }) => shorten(skill, 17) }),
+        Plot.text(boxes, {
+          ...at,
+          dy: -6,
+          fontSize: 11,
+          text: ({ skill }) => shorten(skill, longestName),
+        }),
         Plot.text(boxes, { ...at, dy: 9, fontSize: 11, text: (skill) => change(skill, steps) }),
         Plot.text(visited, {
           x: corners.x1,
@@ -143,7 +149,7 @@ function masteryMap(plan: PathPlan, steps: Map<string, number[]>, graph: Graph):
     inset: 1.5,
     rx: 3,
   };
-  const text = { x: "x", y: "y", fill: ink, fontSize: 11 };
+  const text = { x: "x", y: "y", pointerEvents: "none", fill: ink, fontSize: 11 };
   const mastered = plan.skills.filter(({ mastery }) => mastery >= graph.masteredAt).length;
   const unseen = plan.skills.filter(({ answers }) => answers === 0).length;
   const notes = [

@@ -4,7 +4,7 @@ import { axis, chart, lineChart } from "../chart.ts";
 import { centre, count, counted, decimal, percent, range } from "../format.ts";
 import { type Content, html } from "../html.ts";
 import { colors, page } from "../page.ts";
-import { verdictBanner } from "../verdict.ts";
+import { unknownFigure, verdictBanner } from "../verdict.ts";
 import type { PathJudgement, PathsReportData } from "./data.ts";
 import { planSection } from "./plan.ts";
 
@@ -31,7 +31,7 @@ export function renderPathsReport(report: PathsReportData): string {
     subtitle: facts.join(" · "),
     body: [
       verdictBanner(verdict, list(reasons)),
-      judgement && judgementTiles(judgement),
+      judgement && judgementTiles(judgement, verdict),
       html`<p class="muted">These figures are model-based: a model of learners, fitted apart from the one that trained the policy, says what each path would teach. Only a randomized trial can confirm them.</p>`,
       report.examples.map(({ title, plan }) => planSection(title, plan, graph)),
       modelSection(report),
@@ -42,8 +42,11 @@ export function renderPathsReport(report: PathsReportData): string {
   });
 }
 
-function judgementTiles(judgement: PathJudgement): Content {
+function judgementTiles(judgement: PathJudgement, verdict: PathsReportData["verdict"]): Content {
   const { logged, policy, improvement, success } = judgement;
+  // An interval that excludes zero and settles nothing rests on evidence that is not adequate.
+  const isUnsound = verdict === "inconclusive" && improvement.lower * improvement.upper > 0;
+  const unlessUnsound = isUnsound ? unknownFigure : {};
   return tiles([
     {
       label: "Mastery gained today",
@@ -54,11 +57,13 @@ function judgementTiles(judgement: PathJudgement): Content {
       label: "With the new paths",
       value: decimal(policy.value),
       note: `at a mean score of ${percent(success.policy)}`,
+      ...unlessUnsound,
     },
     {
       label: "Change",
       value: centre(improvement),
       note: `${range(improvement)} (95%)`,
+      ...unlessUnsound,
     },
     {
       label: "Learners judged",

@@ -147,6 +147,8 @@ export function absorb(
     aptitude.variance -= (covariance / noise) * covariance;
   }
 
+  // An answer that was all but certain tests nothing, so items far too easy or hard get no credit.
+  const power = 4 * known * (1 - known);
   const signal = kind === kinds.hint ? share * model.hintSignal : 0;
   const fresh = share * freshLearning(model, kind, ability, difficulty, exposure);
   for (const belief of skills) {
@@ -154,7 +156,7 @@ export function absorb(
     belief.offset += learning + signal * belief.variance;
     belief.variance += model.volatility;
     if (answered && kind === kinds.attempt) {
-      forecast.taught += belief.untested + creditAtOnce * learning;
+      forecast.taught += power * (belief.untested + creditAtOnce * learning);
       belief.untested = (1 - creditAtOnce) * learning;
     } else belief.untested += learning;
   }

@@ -51,6 +51,11 @@ export function fitEncoding(
   const catalog = new Map(options.catalog?.map((item) => [item.id, item]));
   const eventTypes = fitEventTypes(log, training, options.eventTypes ?? {}, onNotice);
   const items = fitItems(log, training, eventTypes, catalog);
+  const unlisted = items.filter(({ id }) => !catalog.has(id));
+  if (catalog.size > 0 && unlisted.length > 0) {
+    const example = JSON.stringify(unlisted[0].id);
+    onNotice?.(`The catalog lacks ${unlisted.length} of the log's items, such as ${example}.`);
+  }
   const skillIds = [...new Set(items.flatMap((item) => item.skills))].sort(compareText);
   const encoding: EventEncoding = {
     sessionGapMinutes: log.time ? sessionGapMinutes : null,

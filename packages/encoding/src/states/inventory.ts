@@ -54,19 +54,20 @@ export class Inventory {
   private readonly courses: Set<string | undefined>;
   private itemCount = 0;
 
-  /** Items of `catalog` that the encoding lacks can be served too. */
-  constructor(encoding: EventEncoding, catalog: readonly CatalogItem[] = []) {
+  /** With a `catalog`, its items are the ones to serve, whether or not the encoding has them. */
+  constructor(encoding: EventEncoding, catalog?: readonly CatalogItem[]) {
     this.encoding = { ...encoding, ability: withFixedLayout(encoding.ability) };
     for (const [index, skill] of encoding.skills.entries()) {
       this.skills.set(skill.id, { ...skill, index, items: 0 });
     }
     for (const item of encoding.items) for (const id of item.skills) this.skill(id).items++;
     for (const item of encoding.items) this.known.set(item.id, this.index(item));
-    for (const item of catalog) {
+    for (const item of catalog ?? []) {
       if (this.known.has(item.id)) continue;
       this.known.set(item.id, this.place(item, kindsOfType(item.type)));
     }
-    this.items = [...this.known.values()];
+    const listed = catalog && new Set(catalog.map(({ id }) => id));
+    this.items = [...this.known.values()].filter(({ id }) => listed?.has(id) ?? true);
     this.courses = new Set(encoding.items.flatMap((item) => item.courses));
     this.timeCaps = new Map(encoding.timeCaps.map((cap) => [cap.contentType, cap.seconds]));
     for (const { name, kind, meanOutcome, medianSeconds } of encoding.eventTypes) {
@@ -103,11 +104,14 @@ export class Inventory {
 
   /** The items that suit `course`, or those of them that are `allowed`. */
   shelf(course?: string, allowed?: Iterable<string>): Shelf {
+    if (allowed) {
+      // A caller who lists the items knows better than the log which of them suit the course.
+      const ids = new Set(allowed);
+      return buildShelf(this.items.filter(({ id }) => ids.has(id)));
+    }
     const key = course !== undefined && this.courses.has(course) ? course : undefined;
-    const cached = allowed ? undefined : this.shelves.get(key);
+    const cached = this.shelves.get(key);
     if (cached) return cached;
-    // A caller who lists the items knows better than the log which of them suit the course.
-    if (allowed) return buildShelf([...new Set(allowed)].flatMap((id) => this.known.get(id) ?? []));
     const suits = ({ courses }: Item): boolean =>
       key === undefined || courses.length === 0 || courses.includes(key);
     const shelf = buildShelf(this.items.filter(suits));

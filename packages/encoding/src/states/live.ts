@@ -58,7 +58,7 @@ export class LiveEncoder {
   /** For each kind of event, the platform's usual word. */
   private readonly words: string[];
 
-  /** Items of `catalog` that are newer than the encoding can be served too. */
+  /** With a `catalog`, only its items are served, including any that are newer than the encoding. */
   constructor(encoding: EventEncoding, catalog?: readonly CatalogItem[]) {
     this.inventory = new Inventory(encoding, catalog);
     this.encoding = this.inventory.encoding;

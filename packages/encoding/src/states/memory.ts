@@ -117,7 +117,8 @@ function repeats(memory: LearnerMemory, item: Item): boolean {
 }
 
 /** Whether the platform chose this event. A hint, and the answer after it, belong to their item. */
-export function isDecision(memory: LearnerMemory, { item, type }: Observation): boolean {
+export function isDecision(memory: LearnerMemory, { item, type, named }: Observation): boolean {
+  if (named) return true;
   if (type.kind === kinds.other) return false;
   return !(repeats(memory, item) && (type.kind === kinds.hint || memory.lastKind === kinds.hint));
 }
@@ -143,9 +144,12 @@ export function remember(
   assessment: Assessment,
 ): void {
   const { item, type, time } = event;
-  if (!(time <= memory.lastTime)) memory.lastTime = time;
+  if (time > memory.lastTime || Number.isNaN(memory.lastTime)) memory.lastTime = time;
   memory.course = event.course ?? memory.course;
-  if (type.kind === kinds.other) return;
+  if (type.kind === kinds.other) {
+    Object.assign(assessment, new Assessment(), { kind: kinds.other });
+    return;
+  }
 
   const hints = type.kind === kinds.hint ? Math.max(1, event.hints) : event.hints;
   const scaffold = type.kind !== kinds.attempt && type.kind !== kinds.hint;

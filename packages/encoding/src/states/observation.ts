@@ -12,6 +12,8 @@ export interface Observation {
   /** Winsorized time on task, over the median of the event's type. */
   relativeTime: number;
   hints: number;
+  /** The log names the action that led to it, and the encoding uses such names. */
+  named: boolean;
 }
 
 /** Reads one event exactly as {@link rowReader} would read it from a column. */
@@ -32,12 +34,14 @@ export function observationOf(inventory: Inventory, event: LearningEvent): Obser
     course: event.course || undefined,
     relativeTime: relativeTime(inventory, item, type, seconds),
     hints: hintCount(Math.fround(event.hints ?? 0)),
+    named: inventory.encoding.actionSource !== "derived" && Boolean(event.action),
   };
 }
 
 /** Reads rows of `log`. For speed, each call overwrites the object that the last one returned. */
 export function rowReader(inventory: Inventory, log: EventLog): (row: number) => Observation {
   const { outcome, time, skills, eventType, course, timeOnTask, hints } = log;
+  const action = inventory.encoding.actionSource === "derived" ? undefined : log.action;
   const types = ["", ...(eventType?.values ?? [])].map((name) => inventory.eventType(name));
   const items = new Array<Item | undefined>(log.item.values.length + 1).fill(undefined);
   const skillsOfItem = new Int32Array(items.length);
@@ -61,6 +65,7 @@ export function rowReader(inventory: Inventory, log: EventLog): (row: number) =>
     }
     if (timeOnTask) observation.relativeTime = relativeTime(inventory, item, type, timeOnTask[row]);
     if (hints) observation.hints = hintCount(hints[row]);
+    if (action) observation.named = action.codes[row] >= 0;
     return observation;
   };
 }

@@ -44,8 +44,8 @@ export interface EventTutor extends Tutor<LearnerMemory> {
 }
 
 /**
- * Puts a policy over the model's states to work on live learners. Items of `catalog` that are newer
- * than the model are served too, at the difficulty that their skill and the catalog suggest.
+ * Puts a policy over the model's states to work on live learners. With a `catalog`, only its items
+ * are served. One that is newer than the model gets the difficulty that its skill and listing suggest.
  */
 export function createTutor(
   model: EventModel,

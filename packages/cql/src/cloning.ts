@@ -10,6 +10,7 @@ import {
   statesOf,
 } from "@lp/core";
 import { Adam, compile, gatherRows, maskedLogSoftmax, pick, tf, toTensor } from "@lp/tensor";
+import { expand, findLevels, inputCount, type Levels } from "./levels.ts";
 import { drawBatch, inRounds } from "./loop.ts";
 import { forward, inputTable, Network, type SavedNetwork } from "./network.ts";
 import { checkLog, sampleEpisodes, stepsThatFit } from "./sample.ts";
@@ -23,6 +24,7 @@ export interface CloningOptions extends JobOptions {
 
 export interface SavedClone {
   network: SavedNetwork;
+  levels: Levels;
   /** For each action, whether the log ever shows it. */
   logged: boolean[];
   temperature: number;
@@ -68,16 +70,17 @@ export async function cloneBehavior(
   checkNumber("steps", steps, { integer: true, min: 1 });
   const random = Random.fromSeed(seed, "cloning");
   const logged = log.actions.map((_, action) => log.action.includes(action));
+  const levels = findLevels(log);
   const { fitting, heldOut } = holdOut(log, random);
   const rows = fitting.action.map((_, row) => row);
   const actionCount = log.actions.length;
 
   const network = new Network(
-    { members: 1, inputs: log.stateSize, hidden, outputs: actionCount },
+    { members: 1, inputs: inputCount(levels), hidden, outputs: actionCount },
     seed,
   );
   const adam = new Adam(network.parameters, { maxGradientNorm: 1 });
-  const state = toTensor(inputTable(fitting.state, rows.length));
+  const state = toTensor(inputTable(expand(levels, fitting.state), rows.length));
   const open = new Uint8Array(rows.length * actionCount).map((_, cell) =>
     logged[cell % actionCount] ? (fitting.mask?.[cell] ?? 1) : 0,
   );
@@ -100,7 +103,10 @@ export async function cloneBehavior(
   );
 
   const heldOutLoss = async (temperature: number): Promise<number> =>
-    cloningLoss(heldOut, await softmaxRows(network, statesOf(heldOut), { logged, temperature }));
+    cloningLoss(
+      heldOut,
+      await softmaxRows(network, statesOf(heldOut), { levels, logged, temperature }),
+    );
   try {
     let best = { loss: Infinity, weights: await network.parameters.export() };
     const schedule = {
@@ -126,7 +132,7 @@ export async function cloneBehavior(
     const losses: number[] = [];
     for (const temperature of temperatures) losses.push(await heldOutLoss(temperature));
     const temperature = temperatures[losses.indexOf(Math.min(...losses))];
-    return new ClonedPolicy({ network: await network.export(), logged, temperature });
+    return new ClonedPolicy({ network: await network.export(), levels, logged, temperature });
   } finally {
     for (const owned of [update, adam, network, state, mask, logPropensity]) owned?.dispose();
   }
@@ -169,16 +175,16 @@ const lowestLogit = -20;
 async function softmaxRows(
   network: Network,
   { rows, state, mask }: StateBatch,
-  { logged, temperature }: Omit<SavedClone, "network">,
+  { levels, logged, temperature }: Omit<SavedClone, "network">,
 ): Promise<Float32Array> {
-  const { inputs, outputs } = network.shape;
+  const [inputs, { outputs }] = [levels.length, network.shape];
   if (state.length !== rows * inputs || (mask && mask.length !== rows * outputs)) {
     throw new LpError(
       `Expected ${rows} rows of ${inputs} features and, in any mask, ${outputs} actions; got ${state.length} features in all${mask ? ` and ${mask.length} flags` : ""}.`,
     );
   }
   const probabilities = new Float32Array(rows * outputs);
-  await network.eachRow(state, rows, (row, logits, start) => {
+  await network.eachRow(expand(levels, state), rows, (row, logits, start) => {
     const first = row * outputs;
     const isOpen = (action: number): boolean => logged[action] && mask?.[first + action] !== 0;
     let highest = -Infinity;

@@ -31,3 +31,16 @@ export async function inRounds(
 export function drawBatch(rows: Int32Array, size: number, random: Random): Int32Array {
   return new Int32Array(size).map(() => rows[random.integer(rows.length)]);
 }
+
+/** A pool of row numbers, in which each row stands about in proportion to its `priority`. */
+export function inProportion(priority: Float32Array, random: Random): Int32Array {
+  const pool = new Int32Array(4 * priority.length);
+  const spacing = priority.reduce((sum, value) => sum + value, 0) / pool.length;
+  let filled = 0;
+  let credit = random.uniform() * spacing;
+  priority.forEach((value, row) => {
+    for (credit += value; credit >= spacing && filled < pool.length; credit -= spacing)
+      pool[filled++] = row;
+  });
+  return pool.subarray(0, filled);
+}

@@ -12,21 +12,21 @@ export interface Neighborhood {
   counts: number[];
 }
 
-const mostLeaves = 32;
-const smallestLeaf = 500;
 const rowsToChooseCut = 2000;
 
-/** Halves the logged states, again and again, at the mean of the feature that varies most. */
-export function buildNeighborhoods(log: DecisionLog): Neighborhoods {
+/**
+ * Halves the logged states at the mean of the feature that varies most, again and again, until
+ * the leaves hold about `leafSize` steps or their states are all alike.
+ */
+export function buildNeighborhoods(log: DecisionLog, leafSize: number): Neighborhoods {
   const { state, stateSize, action } = log;
-  const leafSize = Math.max(smallestLeaf, action.length / mostLeaves);
 
   function grow(rows: Int32Array): Neighborhoods {
     if (rows.length >= 2 * leafSize) {
       const { feature, cut } = widestFeature(log, rows);
       const low = rows.filter((row) => state[row * stateSize + feature] <= cut);
       const high = rows.filter((row) => state[row * stateSize + feature] > cut);
-      if (Math.min(low.length, high.length) > rows.length / 100) {
+      if (Math.min(low.length, high.length) > rows.length / 1000) {
         return { feature, cut, low: grow(low), high: grow(high) };
       }
     }

@@ -9,7 +9,8 @@ import {
   tf,
   toTensor,
 } from "@lp/tensor";
-import { forward, inputTable, type Network, type WeightName } from "./network.ts";
+import { tabulateStates } from "./distinct.ts";
+import { forward, inputTable, type Network, type WeightName, type Weights } from "./network.ts";
 import type { Transitions } from "./transitions.ts";
 
 export interface QLearnerSettings {
@@ -20,6 +21,7 @@ export interface QLearnerSettings {
   /** τ */
   targetUpdate: number;
   weightDecay: number;
+  batchSize: number;
 }
 
 /** Means over one batch, on the network's scale. */
@@ -28,6 +30,8 @@ export interface StepLosses {
   penalty: number;
   value: number;
 }
+
+type Five<T> = [T, T, T, T, T];
 
 /** Far below any Q on the network's scale, where the logged returns have unit variance. */
 const excluded = 1e9;
@@ -44,7 +48,8 @@ export class QLearner {
     "state" | "reward" | "discount" | "available" | "barred" | "weight",
     tf.Tensor
   >;
-  private readonly update: Compiled<[tf.Tensor, tf.Tensor, tf.Tensor], keyof StepLosses>;
+  private readonly update: Compiled<Five<tf.Tensor>, keyof StepLosses>;
+  private readonly stateRow: Int32Array;
 
   constructor(
     network: Network,
@@ -62,8 +67,10 @@ export class QLearner {
     });
     const table = (values: Float32Array | Uint8Array, width: number): tf.Tensor =>
       toTensor({ values, shape: [rows, width] });
+    const { states, size, rowOf } = tabulateStates(transitions.state, rows, settings.batchSize);
+    this.stateRow = rowOf;
     const tables = {
-      state: toTensor(inputTable(transitions.state, rows)),
+      state: toTensor(inputTable(states, size)),
       reward: table(transitions.reward, 1),
       discount: table(transitions.discount, 1),
       available: table(transitions.available, outputs),
@@ -75,23 +82,36 @@ export class QLearner {
     };
     this.tables = tables;
 
-    this.update = compile((batch: tf.Tensor, next: tf.Tensor, action: tf.Tensor) => {
+    const valuesAt = (weights: Weights, at: tf.Tensor): tf.Tensor => {
+      if (size > settings.batchSize) return forward(weights, gatherRows(tables.state, at));
+      // With fewer distinct states than a batch has rows, it is cheaper to run each of them once.
+      const starts = tf.tensor2d(
+        Array.from({ length: members }, (_, member) => member * size),
+        [members, 1],
+        "int32",
+      );
+      return gatherRows(
+        tf.reshape(forward(weights, tables.state), [-1, outputs]),
+        tf.add(starts, at),
+      );
+    };
+
+    this.update = compile((...[batch, next, action, state, nextState]: Five<tf.Tensor>) => {
       const column = (values: tf.Tensor): tf.Tensor => tf.reshape(gatherRows(values, batch), [-1]);
       // Its own scope frees the next state's activations, so the pass below reuses memory that is cached.
       const target = tf.tidy(() => {
-        const nextState = gatherRows(tables.state, next);
         const barrier = tf.mul(gatherRows(tables.barred, next), excluded);
         const best = tf.argMax(
-          tf.sub(forward(network.parameters.tensors(), nextState), barrier),
+          tf.sub(valuesAt(network.parameters.tensors(), nextState), barrier),
           -1,
         );
-        const nextValue = pick(forward(this.target.tensors(), nextState), best);
+        const nextValue = pick(valuesAt(this.target.tensors(), nextState), best);
         return tf.add(column(tables.reward), tf.mul(column(tables.discount), nextValue));
       });
       const weight = tf.transpose(gatherRows(tables.weight, batch));
 
       return this.adam.minimize((weights) => {
-        const q = forward(weights, gatherRows(tables.state, batch));
+        const q = valuesAt(weights, state);
         const taken = pick(q, action);
         const squaredError = tf.square(tf.sub(taken, target));
         const softmax = maskedLogSoftmax(
@@ -130,8 +150,16 @@ export class QLearner {
       owned.dispose();
   }
 
-  private inputs(batch: Int32Array): [Int32Array, Int32Array, Int32Array] {
+  private inputs(batch: Int32Array): Five<Int32Array> {
     const { next, action } = this.transitions;
-    return [batch, batch.map((row) => next[row]), batch.map((row) => action[row])];
+    const at = (column: Int32Array, rows: Int32Array): Int32Array => rows.map((row) => column[row]);
+    const following = at(next, batch);
+    return [
+      batch,
+      following,
+      at(action, batch),
+      at(this.stateRow, batch),
+      at(this.stateRow, following),
+    ];
   }
 }

@@ -49,5 +49,5 @@ export function sampleEpisodes(log: DecisionLog, steps: number, random: Random):
 
 /** How many steps fit in about 400 MB of the device's memory. */
 export function stepsThatFit({ stateSize, actions }: DecisionLog): number {
-  return Math.floor(1e8 / (stateSize + 2 * actions.length + 8));
+  return Math.floor(1e8 / (Math.max(stateSize, 64) + 2 * actions.length + 8));
 }

@@ -17,7 +17,7 @@ export interface CqlSettings extends SupportRule {
   batchSize: number;
   /** In standard deviations of the reward. @defaultValue 0.4 */
   uncertaintyThreshold: number;
-  /** At the start; it falls to zero. @defaultValue 0.001 */
+  /** At the start; it falls to zero. @defaultValue 0.003 */
   learningRate: number;
   /** @defaultValue 0.1 */
   weightDecay: number;
@@ -35,7 +35,7 @@ const defaults: CqlSettings = {
   hidden: 128,
   batchSize: 512,
   uncertaintyThreshold: 0.4,
-  learningRate: 0.001,
+  learningRate: 0.003,
   weightDecay: 0.1,
   exploration: 0.03,
   supportRatio: 0.25,

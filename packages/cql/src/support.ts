@@ -1,5 +1,5 @@
-import type { StateBatch } from "@lp/core";
-import { findNeighborhood, type Neighborhoods } from "./neighborhoods.ts";
+import type { DecisionLog, StateBatch } from "@lp/core";
+import { buildNeighborhoods, findNeighborhood, type Neighborhoods } from "./neighborhoods.ts";
 
 /** When the log says enough about an action for a policy to take it more often. */
 export interface SupportRule {
@@ -7,6 +7,11 @@ export interface SupportRule {
   supportRatio: number;
   /** …or if it was logged this many times in similar states, and is expected to have been. */
   supportCount: number;
+}
+
+/** The groups of states that count as similar: a 32nd of the log, and at least 500 steps. */
+export function similarStates(log: DecisionLog): Neighborhoods {
+  return buildNeighborhoods(log, Math.max(500, log.action.length / 32));
 }
 
 /**

@@ -8,19 +8,22 @@ import {
 } from "@lp/core";
 import { type ClonedPolicy, cloneBehavior } from "./cloning.ts";
 import { sharpest } from "./improve.ts";
-import { drawBatch, inRounds } from "./loop.ts";
-import { buildNeighborhoods } from "./neighborhoods.ts";
+import { expand, inputCount } from "./levels.ts";
+import { drawBatch, inProportion, inRounds } from "./loop.ts";
 import { Network } from "./network.ts";
 import { CqlPolicy } from "./policy.ts";
 import { QLearner } from "./q-learner.ts";
 import { checkLog, sampleEpisodes, stepsThatFit } from "./sample.ts";
 import { type CqlSettings, cqlSettings } from "./settings.ts";
-import { supportedActions } from "./support.ts";
+import { similarStates, supportedActions } from "./support.ts";
+import { timelessView } from "./timeless.ts";
 import { buildTransitions, valueScale } from "./transitions.ts";
 
 export interface CqlOptions extends Partial<CqlSettings>, JobOptions {
   /** Gradient steps. @defaultValue from 500 to 4,000, by the size of the log and its horizon */
   steps?: number;
+  /** Whether to learn one Q for all steps, where episodes have a time limit. @defaultValue false */
+  timeless?: boolean;
   /** The logging policy, if it has been cloned already. It stays the caller's to dispose of. */
   behavior?: ClonedPolicy;
   /** Told of each point on the training curves as it is measured. */
@@ -55,7 +58,7 @@ export async function trainCql(
   options: CqlOptions = {},
 ): Promise<CqlTraining> {
   const settings = cqlSettings(options);
-  const { gamma, members, hidden, batchSize, seed, supportRatio, supportCount } = settings;
+  const { members, hidden, batchSize, seed, supportRatio, supportCount } = settings;
   const { onProgress, signal } = options;
   checkLog(fullLog);
   const steps = checkNumber("steps", options.steps ?? defaultSteps(fullLog, settings), {
@@ -63,22 +66,34 @@ export async function trainCql(
     min: 1,
   });
   const random = Random.fromSeed(seed, "cql");
-  const log = sampleEpisodes(fullLog, stepsThatFit(fullLog), random);
+  const sample = sampleEpisodes(fullLog, stepsThatFit(fullLog), random);
+  const {
+    log,
+    gamma,
+    hidden: unseen,
+  } = options.timeless
+    ? timelessView(sample, settings.gamma)
+    : { log: sample, gamma: settings.gamma, hidden: [] as number[] };
 
   const behavior = options.behavior ?? (await cloneBehavior(fullLog, { seed, onProgress, signal }));
   const logging = await behavior.probabilities(statesOf(log)).finally(() => {
     if (!options.behavior) behavior.dispose();
   });
-  const neighborhoods = buildNeighborhoods(log);
+  const neighborhoods = similarStates(log);
   const support = { supportRatio, supportCount };
   const supported = supportedActions(statesOf(log), logging, neighborhoods, support);
   const scale = valueScale(log, gamma);
-  const transitions = buildTransitions(log, { gamma, members, scale, supported, random });
+  const levels = behavior.saved.levels.map((values, feature) =>
+    unseen.includes(feature) ? null : values,
+  );
+  const inputs = { ...log, state: expand(levels, log.state), stateSize: inputCount(levels) };
+  const transitions = buildTransitions(inputs, { gamma, members, scale, supported, random });
+  const pool = inProportion(transitions.priority, random);
 
   const toRewardUnits = scale.unit / scale.rewardUnit;
   const temperature = standardErrors / Math.sqrt(log.action.length) / toRewardUnits;
   const network = new Network(
-    { members, inputs: log.stateSize, hidden, outputs: log.actions.length },
+    { members, inputs: inputs.stateSize, hidden, outputs: log.actions.length },
     seed,
   );
   const learner = new QLearner(network, transitions, { ...settings, temperature });
@@ -92,7 +107,7 @@ export async function trainCql(
       signal,
     };
     await inRounds(schedule, async (count, learningRate, done) => {
-      const draw = (): Int32Array => drawBatch(transitions.usable, batchSize, random);
+      const draw = (): Int32Array => drawBatch(pool, batchSize, random);
       learner.setLearningRate(learningRate);
       for (let step = 1; step < count; step++) learner.step(draw());
       const losses = await learner.measuredStep(draw());
@@ -120,6 +135,7 @@ export async function trainCql(
     const improvement = { sharpness: sharpest, uncertaintyThreshold, exploration };
     const saved = {
       ensemble,
+      levels,
       scale,
       behavior: behavior.saved,
       neighborhoods,
@@ -134,7 +150,7 @@ export async function trainCql(
 }
 
 /** How many standard errors of the mean reward make the unit of Q in the penalty. */
-const standardErrors = 2;
+const standardErrors = 4;
 
 /** Sound weights stay near 1, as the inputs and the targets both have about unit spread. */
 const largestWeight = 100;

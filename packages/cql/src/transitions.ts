@@ -1,9 +1,10 @@
 import { type DecisionLog, LpError, type Random } from "@lp/core";
+import { buildNeighborhoods, findNeighborhood } from "./neighborhoods.ts";
 
 /** A log as Q-learning reads it, with one row for each step. */
 export interface Transitions {
-  /** The rows that can be learned from: all but the last steps of cut-off episodes. */
-  usable: Int32Array;
+  /** How often to learn from each row, relatively; 0 for the last steps of cut-off episodes. */
+  priority: Float32Array;
   /** `[rows, inputs]` */
   state: Float32Array;
   action: Int32Array;
@@ -76,13 +77,13 @@ export function buildTransitions(
   const discount = new Float32Array(rows).fill(gamma);
   const next = action.map((_, row) => row + 1);
   const weight = new Float32Array(rows * members);
-  const cutOff = new Uint8Array(rows);
+  const priority = rarity(log);
   let learnerWeights: number[] = [];
   for (let episode = 0; episode < terminal.length; episode++) {
     const last = episodeOffsets[episode + 1] - 1;
     discount[last] = 0;
     next[last] = last;
-    cutOff[last] = 1 - terminal[episode];
+    priority[last] *= terminal[episode];
     if (episodeLearner[episode] !== episodeLearner[episode - 1]) {
       // Weights of mean 1 and variance 1 make the members' spread a standard error.
       learnerWeights = Array.from({ length: members }, () =>
@@ -92,8 +93,7 @@ export function buildTransitions(
     for (let row = episodeOffsets[episode]; row <= last; row++)
       weight.set(learnerWeights, row * members);
   }
-  const usable = action.map((_, row) => row).filter((row) => !cutOff[row]);
-  if (usable.length === 0) {
+  if (!priority.some((value) => value > 0)) {
     throw new LpError(
       "Every episode is one step that was cut off, so no step has a known consequence. Mark real endings as terminal, or log the steps that follow.",
     );
@@ -104,7 +104,31 @@ export function buildTransitions(
     (_, row) => (log.reward[row] - scale.center * (1 - discount[row])) / scale.unit,
   );
   const eligible = withLoggedAction(log, supported ?? available);
-  return { usable, state: log.state, action, reward, discount, next, available, eligible, weight };
+  return {
+    priority,
+    state: log.state,
+    action,
+    reward,
+    discount,
+    next,
+    available,
+    eligible,
+    weight,
+  };
+}
+
+/**
+ * One over the root of how often each step's action was logged in states like its own. A better
+ * policy goes where the log is thin, and uniform batches would seldom show those steps. As this
+ * looks at no outcome, it biases no Bellman target.
+ */
+function rarity(log: DecisionLog): Float32Array {
+  const { action, state, stateSize } = log;
+  const tree = buildNeighborhoods(log, Math.max(50, action.length / 256));
+  return Float32Array.from(
+    action,
+    (taken, row) => findNeighborhood(tree, state, row * stateSize).counts[taken] ** -0.5,
+  );
 }
 
 /** Where no action is eligible, the policy falls back on the logger's, and so does the target. */

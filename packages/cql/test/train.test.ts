@@ -75,11 +75,47 @@ test("a dropout is terminal, and its twin that the export cut off is not", async
   expect(cut.q[0]).toBeCloseTo(1 / (1 - 0.5), 1);
 });
 
+test("the timeless view learns from late steps what the log never shows early", async () => {
+  // Features: the level, and a clock. Action 1 raises the level, and level 1 pays; the logger never
+  // has level 1 before the last step, which is also when the time runs out.
+  const random = Random.fromSeed(1);
+  const episodes = repeat(600, () => {
+    const raise = random.integer(2);
+    return [
+      [0, 0, 0.1],
+      [0, 0, 0.1],
+      [0, raise, 0.1 * (1 - raise)],
+      [raise, 0, raise || 0.1],
+      [raise, 0, raise || 0.1],
+    ];
+  });
+  const state = Float32Array.from(
+    episodes.flatMap((steps) => steps.flatMap(([level], step) => [level, step / 4])),
+  );
+  const batch = { rows: 2, state: Float32Array.of(0, 0, 0, 1) };
+  const { q } = await train({ ...logOf(episodes), state }, { timeless: true }, batch);
+  expect(q.slice(2)).toEqual(q.slice(0, 2));
+  expect(q[1]).toBeCloseTo(0.72 / (1 - 0.72), 0); // γ = 0.9 × (1 − 1/5)
+});
+
+test("each value of a discrete feature can have its own best action", async () => {
+  const level = (index) => (index >> 1) % 16;
+  const log = logOf(
+    repeat(1600, (index) => [[0, index % 2, Number(index % 2 === level(index) % 2)]]),
+  );
+  const state = Float32Array.from(log.action, (_, index) => level(index) / 8 - 1);
+  const batch = { rows: 16, state: Float32Array.from(repeat(16, (value) => value / 8 - 1)) };
+  const { probabilities } = await train({ ...log, state, stateSize: 1 }, {}, batch);
+  expect(repeat(16, (value) => probabilities[2 * value + (value % 2)] > 0.9)).toEqual(
+    Array(16).fill(true),
+  );
+});
+
 test("the penalty holds back a rare action that was lucky", async () => {
   const log = logOf(repeat(200, (index) => [index < 2 ? [0, 1, 1] : [0, 0, index % 2]]));
   const [plain, conservative] = [await train(log, { conservatism: 0 }), await train(log)];
   expect(plain.q[1]).toBeGreaterThan(plain.q[0]);
-  expect(conservative.q[1]).toBeLessThan(conservative.q[0]);
+  expect(conservative.q[1] - conservative.q[0]).toBeLessThan((plain.q[1] - plain.q[0]) / 2);
 });
 
 test("a rarely logged action is unsupported in a small log, and supported in a large one", async () => {

@@ -1,16 +1,10 @@
-import { createHash, randomUUID } from "node:crypto";
+import { randomUUID } from "node:crypto";
 import { mkdir, readFile, rename, rm, writeFile } from "node:fs/promises";
 import { join } from "node:path";
 import { ModelError } from "@lp/core";
-
-/** Any model that can be saved: plain data and typed arrays, with its kind. */
-export interface SavedModel {
-  kind: string;
-}
+import { type IdentifiedModel, parseModel, type SavedModel, serializeModel } from "./model-text.ts";
 
 const modelFile = "lp-model.json";
-const formatVersion = 1;
-const arrayTypes = { Float32Array, Float64Array, Int32Array, Uint32Array, Uint8Array };
 
 /**
  * Writes `model` and any `companions` (file name to text) into `folder`, leaving its other files
@@ -22,9 +16,7 @@ export async function saveModel(
   model: SavedModel,
   companions: Record<string, string> = {},
 ): Promise<void> {
-  const body = JSON.stringify(model, pack);
-  const text = `{"formatVersion":${formatVersion},"sha256":"${digest(body)}","model":${body}}\n`;
-  const files = Object.entries({ ...companions, [modelFile]: text });
+  const files = Object.entries({ ...companions, [modelFile]: serializeModel(model).text });
   const suffix = `.${randomUUID()}.tmp`;
   await mkdir(folder, { recursive: true });
   try {
@@ -37,14 +29,11 @@ export async function saveModel(
   }
 }
 
-/**
- * Reads the model in `folder`, which must be of one of `kinds`. Its `id` is a digest of its
- * contents, and so names its version.
- */
+/** Reads the model in `folder`, which must be of one of `kinds`. */
 export async function loadModel<Model extends SavedModel>(
   folder: string,
   ...kinds: Model["kind"][]
-): Promise<{ id: string; model: Model }> {
+): Promise<IdentifiedModel<Model>> {
   const file = join(folder, modelFile);
   const text = await readFile(file, "utf8").catch((cause: Error) => {
     throw new ModelError(
@@ -52,45 +41,5 @@ export async function loadModel<Model extends SavedModel>(
       { cause },
     );
   });
-  const damaged = new ModelError(`${file} is damaged. Restore it from a copy, or train again.`);
-  let saved: { formatVersion: number; sha256: string; model: Model };
-  try {
-    saved = { ...JSON.parse(text, unpack) };
-  } catch {
-    throw damaged;
-  }
-  if (saved.formatVersion > formatVersion) {
-    throw new ModelError(
-      `${file} has format ${saved.formatVersion}, and this release reads up to ${formatVersion}. Upgrade lp.`,
-    );
-  }
-  const { model, sha256 } = saved;
-  if (!model || digest(JSON.stringify(model, pack)) !== sha256) throw damaged;
-  if (!kinds.includes(model.kind)) {
-    throw new ModelError(
-      `${folder} holds a model of kind "${model.kind}", and this needs "${kinds.join('" or "')}".`,
-    );
-  }
-  return { id: sha256.slice(0, 12), model };
-}
-
-function digest(text: string): string {
-  return createHash("sha256").update(text).digest("hex");
-}
-
-/** Spells out what JSON would lose: typed arrays, and numbers that are not finite. */
-function pack(_key: string, value: unknown): unknown {
-  if (typeof value === "number" && !Number.isFinite(value)) return { $number: String(value) };
-  if (!ArrayBuffer.isView(value)) return value;
-  const bytes = Buffer.from(value.buffer, value.byteOffset, value.byteLength);
-  return { $array: value.constructor.name, base64: bytes.toString("base64") };
-}
-
-function unpack(
-  _key: string,
-  value: { $number?: string; $array?: keyof typeof arrayTypes; base64: string } | null,
-): unknown {
-  if (value?.$number) return Number(value.$number);
-  if (!value?.$array) return value;
-  return new arrayTypes[value.$array](new Uint8Array(Buffer.from(value.base64, "base64")).buffer);
+  return parseModel(text, file, ...kinds);
 }

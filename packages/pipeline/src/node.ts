@@ -1,1 +1,2 @@
-export { loadModel, type SavedModel, saveModel } from "./model-files.ts";
+export { loadModel, saveModel } from "./model-files.ts";
+export { type IdentifiedModel, parseModel, type SavedModel, serializeModel } from "./model-text.ts";

@@ -23,11 +23,11 @@ export function evaluateCommand(): Command {
     async (path: string, flags: Flags) => {
       const result = await withProgress(async (job) => {
         const config = await readSettings(flags);
-        const { gamma, horizon, confidence, resamples, seed } = config;
+        const { gamma, horizon, confidence, resamples, seed, actions } = config;
         const inParts = await evaluateInParts(
           path,
           flags,
-          { gamma, horizon, confidence, resamples, seed },
+          { gamma, horizon, confidence, resamples, seed, actions },
           job,
         );
         return inParts ?? { evaluation: await evaluateWhole(path, flags, config, job) };

@@ -39,11 +39,13 @@ export function accountOf(
     [1, -1].map((sign) => {
       const shift = (condition: Condition): number =>
         sign * (mean(learned, action, condition) - mean(logging, action, condition));
-      // The square root trades how much the probability moves against how often that applies.
+      // The square root trades how much the probability moves against how often that applies. Half
+      // of what it does everywhere is discounted, in favour of what it does in particular states.
+      const overall = Math.max(0, shift(always));
       const score = (condition: Condition): number =>
         condition.steps.length < smallestShare * sample.length
           ? 0
-          : shift(condition) * Math.sqrt(condition.steps.length / sample.length);
+          : (shift(condition) - overall / 2) * Math.sqrt(condition.steps.length / sample.length);
       let best = { condition: always, score: score(always) };
       for (let clause = 0; clause < 2; clause++) {
         const { condition: base, score: toBeat } = best;
@@ -71,8 +73,11 @@ export function accountOf(
         condition === always
           ? "Overall"
           : `When ${condition.words.join(" and ")} (${share} of decisions)`;
-      const choice = /^\d+$/.test(name) ? `action ${name}` : `“${name}”`;
-      const often = after > before ? `${(after / before).toFixed(1)} times as often` : "less often";
+      const choice = `${/^\d+$/.test(name) ? "action " : ""}“${name}”`;
+      const often =
+        after >= 1.5 * before
+          ? `${(after / before).toFixed(1)} times as often`
+          : `${after > before ? "more" : "less"} often`;
       return `${when}, it chooses ${choice} ${often}: ${percent(after)} of the time, against ${percent(before)} today.`;
     });
 }

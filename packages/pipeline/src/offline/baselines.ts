@@ -46,10 +46,8 @@ export function heuristicSequencing(
       for (let row = 0; row < batch.rows; row++) {
         const count = (feature: number): number =>
           Math.round(features[feature].unscale(batch.state[row * features.length + feature]));
-        const onward =
-          count(featureIndex.rightStreak) >= streak && count(featureIndex.skillRun) >= streak
-            ? rule.afterStreak
-            : rule.afterSuccess;
+        const rights = count(featureIndex.rightStreak);
+        const onward = rights > 0 && rights % streak === 0 ? rule.afterStreak : rule.afterSuccess;
         const cell =
           row * actions.length +
           actions.indexOf(count(featureIndex.wrongStreak) > 0 ? rule.afterError : onward);

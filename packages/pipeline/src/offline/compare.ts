@@ -73,12 +73,16 @@ async function* rivalsOf(study: Study, learned: Learned): AsyncGenerator<Rival> 
     "baseline",
     await settled(await study.train({ gamma: 0, conservatism: 0 })),
   ];
-  const plain = await study.train({ conservatism: 0, ...noSupport, ...noPruning });
-  yield ["Offline Q-learning", "baseline", greedy(plain.policy)];
+  const plain = await study.learn({ conservatism: 0, ...noSupport, ...noPruning });
+  yield [
+    "Offline Q-learning",
+    "baseline",
+    greedy(study.keep(new CqlPolicy({ ...plain.cql, improvement: plain.greedy }))),
+  ];
   yield ["Behaviour cloning", "baseline", behavior];
   yield ["Conservative and pruned", "learned", learned.policy];
 
-  yield ["No conservatism", "ablation", await settled(await study.train({ conservatism: 0 }))];
+  yield ["No conservatism", "ablation", (await study.learn({ conservatism: 0 })).policy];
   const unpruned = new CqlPolicy({
     ...learned.cql,
     support: noSupport,
@@ -89,5 +93,5 @@ async function* rivalsOf(study: Study, learned: Learned): AsyncGenerator<Rival> 
     "ablation",
     await settled({ policy: study.keep(unpruned), history: learned.history }),
   ];
-  yield ["Neither", "ablation", await settled(plain)];
+  yield ["Neither", "ablation", plain.policy];
 }

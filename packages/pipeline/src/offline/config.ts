@@ -19,6 +19,7 @@ const cql = z.strictObject({
   supportRatio: number,
   supportCount: number,
   steps: number,
+  timeless: z.boolean().optional(),
 });
 
 /** The settings of the offline workflow, as `--config` reads them. Every key is optional. */
@@ -29,6 +30,8 @@ export const offlineConfig = z.strictObject({
   horizon: number,
   confidence: number,
   resamples: number,
+  /** Whether to bound the effect of hidden confounding, or the strengths at which to. */
+  sensitivity: z.union([z.boolean(), z.array(z.number())]).optional(),
   /** A decision log's actions in order, including any that it never shows. */
   actions: z.array(z.coerce.string()).optional(),
   split: z.strictObject({ validation: number, test: number }).optional(),

@@ -13,7 +13,7 @@ import {
 } from "./dataset.ts";
 import { overlaps } from "./fingerprint.ts";
 import { strataOf } from "./groups.ts";
-import { fqeOptions } from "./judge.ts";
+import { evaluationOptions, fqeOptions } from "./judge.ts";
 import { type OfflineModel, OfflinePolicy } from "./model.ts";
 
 /** Evaluates the policy whose probabilities a decision log carries in `target_0…`. */
@@ -84,8 +84,7 @@ async function targetOn(log: DecisionLog, policy: Policy): Promise<Float32Array>
 
 /** Evaluates with no other learners to hand, so any value model is cross-fitted. */
 async function judgeAlone(log: EvaluationLog, config: OfflineConfig): Promise<Evaluation> {
-  const { gamma, horizon, confidence, resamples, seed } = config;
   const canFit = log.stateSize > 0 && countLearners(log) > 1;
   const q = log.q ?? (canFit ? await crossFitQ(log, fqeOptions(config)) : undefined);
-  return evaluate({ ...log, q }, { gamma, horizon, confidence, resamples, seed });
+  return evaluate({ ...log, q }, evaluationOptions(config));
 }

@@ -1,6 +1,13 @@
 import { type DecisionLog, type Policy, statesOf } from "@lp/core";
 import { neuralRegressor } from "@lp/cql";
-import { type Evaluation, evaluator, type FqeOptions, prepareQ, type QFitter } from "@lp/ope";
+import {
+  type EvaluateOptions,
+  type Evaluation,
+  evaluator,
+  type FqeOptions,
+  prepareQ,
+  type QFitter,
+} from "@lp/ope";
 import type { OfflineConfig } from "./config.ts";
 
 /** Evaluates policies on one set of learners, all with the same propensities and resamples. */
@@ -13,6 +20,17 @@ export function fqeOptions({ gamma, horizon, seed, valueModel }: OfflineConfig):
     seed,
     regressor: valueModel === "neural" ? neuralRegressor({ seed }) : undefined,
   };
+}
+
+export function evaluationOptions({
+  gamma,
+  horizon,
+  confidence,
+  resamples,
+  seed,
+  sensitivity = true,
+}: OfflineConfig): EvaluateOptions {
+  return { gamma, horizon, confidence, resamples, seed, sensitivity };
 }
 
 /** The judge's value model, fitted afresh for each policy. CQL's own Q is biased on purpose. */
@@ -33,13 +51,12 @@ export async function createJudge(
   { values, behavior, strata }: Court,
   config: OfflineConfig,
 ): Promise<Judge> {
-  const { gamma, horizon, confidence, resamples, seed } = config;
   const states = statesOf(log);
   const estimated = log.propensity ? {} : await estimatePropensities(log, behavior);
   const propensities = log.propensity ? "logged" : "estimated";
   const evaluate = evaluator(
     { ...log, ...estimated, strata },
-    { gamma, horizon, confidence, resamples, seed, propensities },
+    { ...evaluationOptions(config), propensities },
   );
   return async (policy) => {
     const q = await (await values.fit(policy)).predict(log);

@@ -9,6 +9,7 @@ import {
 } from "@lp/cql";
 import { applyScaler } from "@lp/encoding";
 import type { Evaluation } from "@lp/ope";
+import type { Safety } from "@lp/report";
 import type { OfflineConfig } from "./config.ts";
 import { type StateEncoding, scalerOf } from "./features.ts";
 import { type Groups, groupOf } from "./groups.ts";
@@ -24,6 +25,8 @@ export interface OfflineModel {
   /** What it was trained with, including the seed and the horizon. */
   config: OfflineConfig;
   fingerprint: Uint32Array;
+  /** Its usual support and pruning, on the test learners. */
+  safety: Safety;
   /** Against the policy that wrote the training log, on the test learners. */
   evidence: Pick<Evaluation, "verdict" | "improvement" | "reasons">;
 }
@@ -64,6 +67,11 @@ export class OfflinePolicy implements Policy {
       );
     }
     return this.probabilities({ rows, state: applyScaler(scaler, state), mask });
+  }
+
+  /** The group of learners that one state belongs to, as the report names it. */
+  groupOf(state: Float32Array): string {
+    return groupOf(this.model.groups.axes, state, 0);
   }
 
   dispose(): void {

@@ -5,9 +5,11 @@ import {
   type CqlTraining,
   cloneBehavior,
   cqlSettings,
+  type Improvement,
   type SavedCql,
   sampleEpisodes,
   type TrainingPoint,
+  timeLimit,
   trainCql,
 } from "@lp/cql";
 import { chooseHorizon } from "@lp/ope";
@@ -29,6 +31,8 @@ import {
 export interface Learned {
   cql: SavedCql;
   groups: Groups;
+  /** The rules at full boldness. */
+  greedy: Improvement;
   history: TrainingPoint[];
   trials: Trial[];
   chosen: Trial;
@@ -119,11 +123,23 @@ export class Study {
     return policy;
   }
 
+  /**
+   * Trains and settles a policy. Where episodes have a time limit, only the data can say whether the
+   * time matters, so one ensemble is trained each way, unless the settings ask for a particular one.
+   */
+  async learn(changes: CqlOptions = {}): Promise<Learned> {
+    const { timeless, steps } = { ...this.config.cql, ...changes };
+    const first = await this.settle(await this.train(changes));
+    if (timeless !== undefined || steps !== undefined || !timeLimit(this.data.train)) return first;
+    const second = await this.settle(await this.train({ ...changes, timeless: true }));
+    return chooseTrial([first.chosen, second.chosen]) === first.chosen ? first : second;
+  }
+
   /** Chooses, on the validation learners, how bold to be and which groups to leave alone. */
   async settle({ policy, history }: CqlTraining): Promise<Learned> {
     const random = Random.fromSeed(this.config.seed, "validation");
     const validation = sampleEpisodes(this.data.validation, mostValidationSteps, random);
-    const quick = { ...this.config, resamples: 0 };
+    const quick = { ...this.config, resamples: 0, sensitivity: false };
     const policyWith = candidatesFrom(policy);
     const sample = await policy.assess(
       statesOf(sampleEpisodes(validation, stepsToScaleBoldness, random)),
@@ -144,6 +160,7 @@ export class Study {
     const groups = { axes: this.axes, keepOldPolicy: byGroup ? harmedGroups(byGroup) : [] };
     return {
       cql: { ...policy.saved, improvement },
+      greedy: policy.saved.improvement,
       groups,
       history,
       trials,

@@ -1,5 +1,6 @@
 import { type Policy, Random, statesOf } from "@lp/core";
 import { sampleEpisodes } from "@lp/cql";
+import type { Evaluation } from "@lp/ope";
 import type { LogFacts, OfflineReport, PolicyFacts } from "@lp/report";
 import { accountOf } from "./account.ts";
 import { compareRivals } from "./compare.ts";
@@ -40,10 +41,12 @@ export function trainOffline(
   };
   return Study.run(source, { ...options, onNotice }, async (study) => {
     const { data, config } = study;
-    const learned = await study.settle(await study.train());
+    const learned = await study.learn();
     options.onProgress?.({ stage: "Judging on the test learners", done: 0, total: 1 });
     const judge = await study.finalJudge();
-    const evaluation = await judge(learned.policy);
+    const log = describeLog(data);
+    const evaluation = inTermsOfWholeLog(await judge(learned.policy), log);
+    const policy = await describePolicy(study, learned);
     const { verdict, improvement, reasons } = evaluation;
     const model: OfflineModel = {
       kind: "offline",
@@ -53,12 +56,13 @@ export function trainOffline(
       groups: learned.groups,
       config,
       fingerprint: fingerprint(data.train, data.validation),
+      safety: policy.safety,
       evidence: { verdict, improvement, reasons },
     };
     const report: OfflineReport = {
       ...evaluation,
-      log: describeLog(data),
-      policy: await describePolicy(study, learned),
+      log,
+      policy,
       selection: learned.trials.map(({ boldness, evaluation: { improvement, adequate } }) => ({
         boldness,
         improvement,
@@ -75,6 +79,18 @@ export function trainOffline(
     };
     return { model, report };
   });
+}
+
+/** An evaluation counts the learners that it lacks, but only the test part of any new ones reaches it. */
+function inTermsOfWholeLog(evaluation: Evaluation, { learners }: LogFacts): Evaluation {
+  const { moreLearnersNeeded: lacking, reasons } = evaluation;
+  if (lacking === null) return evaluation;
+  const total = learners.train + learners.validation + learners.test;
+  const moreLearnersNeeded = Number(Math.ceil((lacking * total) / learners.test).toPrecision(2));
+  const reworded = reasons.map((reason) =>
+    reason.replace(`${lacking} more learners`, `${moreLearnersNeeded} more learners in the log`),
+  );
+  return { ...evaluation, moreLearnersNeeded, reasons: reworded };
 }
 
 function describeLog({ file, train, validation, test }: Dataset): LogFacts {

@@ -69,9 +69,7 @@ export function tuneOffline(
     for await (const trial of trials) {
       if (results.some((result) => result.trial === trial)) continue;
       const cql = { ...trialSettings(trial, study.config.seed), ...study.config.cql };
-      const training = await study.train(cql);
-      const { boldness, evaluation } = (await study.settle(training)).chosen;
-      training.policy.dispose();
+      const { boldness, evaluation } = (await study.learn(cql)).chosen;
       const { improvement, adequate, diagnostics } = evaluation;
       const result = {
         trial,

@@ -1,0 +1,115 @@
+import { spawnSync } from "node:child_process";
+import { appendFileSync, existsSync, readFileSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
+import { beforeAll, describe, expect, test } from "vitest";
+import { bin, lp, lpJson, scratch } from "./lp.ts";
+
+const file = scratch();
+const write = (name, text) => {
+  writeFileSync(file(name), text);
+  return file(name);
+};
+const cql = { members: 2, hidden: 16, batchSize: 64, learningRate: 0.01, steps: 200 };
+const config = write("quick.json", JSON.stringify({ cql, resamples: 100, boldness: [0.5, 1] }));
+const states = write("states.csv", "state_0\n1000\n1001\n");
+
+/** "hint" pays where state_0 is 1000, and "skip" where it is 1001. */
+const rows = Array.from({ length: 2000 }, (_, row) => {
+  const [state, action] = [row % 2, (row >> 1) % 2];
+  return `u${row},${["hint", "skip"][action]},${Number(state === action) + (row % 7) / 10},0.5,${1000 + state}`;
+});
+const log = write("log.csv", ["student_id,action,reward,propensity,state_0", ...rows].join("\n"));
+
+function refusal(...args) {
+  const { status, stdout, stderr } = lp(...args);
+  expect([status, stdout]).toEqual([1, ""]);
+  expect(stderr).not.toMatch(/\n\s+at /);
+  return stderr;
+}
+
+describe("a trained policy", () => {
+  let result = {};
+  const saved = (folder) => readFileSync(file(folder, "lp-model.json"), "utf8");
+  beforeAll(() => {
+    result = lpJson("train", log, "--out", file("model"), "--config", config);
+  });
+
+  test("comes with a verdict and reports", () => {
+    expect(result).toMatchObject({ verdict: "deploy", horizon: 1 });
+    expect(result.improvement.value).toBeCloseTo(0.485, 1);
+    expect(JSON.parse(readFileSync(file("model", "report.json"), "utf8"))).toEqual(result);
+    expect(readFileSync(file("model", "report.html"), "utf8")).toContain("<svg");
+  });
+
+  test("predicts in a new process, from a feature with mean 1,000", () => {
+    const { actions, probabilities } = lpJson("predict", file("model"), states);
+    expect(probabilities[0][actions.indexOf("hint")]).toBeCloseTo(0.985, 2);
+    expect(probabilities[1][actions.indexOf("skip")]).toBeCloseTo(0.985, 2);
+  });
+
+  test("is evaluated on the learners that it was not fitted to", () => {
+    const { verdict, diagnostics } = lpJson("evaluate", log, "--policy", file("model"));
+    expect([verdict, diagnostics.learners]).toEqual(["deploy", result.log.learners.test]);
+  });
+
+  test("is the same from the same seed", () => {
+    lpJson("train", log, "--out", file("again"), "--config", config);
+    expect(saved("again")).toBe(saved("model"));
+  });
+
+  test("outlives a run that diverges", () => {
+    const before = saved("model");
+    const wild = write("wild.json", JSON.stringify({ cql: { ...cql, learningRate: 1000 } }));
+    expect(refusal("train", log, "--out", file("model"), "--config", wild)).toMatch(/diverged/);
+    expect(saved("model")).toBe(before);
+  });
+});
+
+test.each([
+  ["empty.csv", "", /empty\.csv.*empty/],
+  ["column.csv", "student_id,correct\na,1\n", /column\.csv.*content_id.*--map/s],
+  [
+    "value.csv",
+    "student_id,content_id,correct\na,x,1\na,y,maybe\n",
+    /value\.csv, row 2, column "correct".*maybe/,
+  ],
+])("%s is refused with its place and a remedy", (name, text, message) => {
+  expect(refusal("train", write(name, text), "--out", file("refused"))).toMatch(message);
+  expect(existsSync(file("refused", "lp-model.json"))).toBe(false);
+});
+
+test("a search resumes from trials that ran elsewhere, past a line that was cut short", () => {
+  const piped = spawnSync(process.execPath, [bin, "tune", log, "--trial", "--config", config], {
+    input: "1\n",
+    encoding: "utf8",
+  });
+  write("trials.jsonl", piped.stdout);
+  appendFileSync(file("trials.jsonl"), '{"trial":0,"stu');
+  const { trials, best, configFile } = lpJson(
+    "tune",
+    log,
+    "--out",
+    file(),
+    "--trials",
+    "2",
+    "--config",
+    config,
+  );
+  expect(trials[1]).toEqual(JSON.parse(piped.stdout));
+  expect(
+    readFileSync(file("trials.jsonl"), "utf8")
+      .trim()
+      .split("\n")
+      .map((line) => JSON.parse(line).trial),
+  ).toEqual([1, 0]);
+  expect(JSON.parse(readFileSync(configFile, "utf8")).cql).toEqual(best.cql);
+});
+
+test.skipIf(!process.env.LP_DATA)("EdNet's 92 learners are too few for a verdict", () => {
+  const events = join(process.env.LP_DATA, "ednet", "events.csv");
+  const { verdict, reasons } = lpJson("train", events, "--out", file("ednet"), "--config", config);
+  expect([verdict, reasons[0]]).toEqual([
+    "inconclusive",
+    expect.stringMatching(/Too few learners/),
+  ]);
+});

@@ -1,25 +1,12 @@
 """Times a CQL step in tuned PyTorch: baddbmm over the ensemble, and fused Adam.
 
-Arguments: device, threads, steps, batch, members, state size, width, actions.
+Arguments: device, threads, batch, members, state size, width, actions.
 """
 
-import ctypes
-import json
-import statistics
-import sys
-import time
-
 import torch
+from torch_timing import report, set_up, time_calls
 
-# Stops glibc from returning each step's memory to the system, which costs PyTorch a third of its time.
-for setting in (-1, -2, -3):  # M_TRIM_THRESHOLD, M_TOP_PAD, M_MMAP_THRESHOLD
-    getattr(ctypes.CDLL(None), "mallopt", lambda *_: 0)(setting, 2**28 if setting != -3 else 2**25)
-
-device = sys.argv[1]
-threads, steps, batch, members, state_size, width, actions = map(int, sys.argv[2:])
-torch.set_num_threads(threads)
-torch.manual_seed(1)
-torch.set_default_device(device)
+batch, members, state_size, width, actions = set_up()
 
 rows = 20_000
 state, next_state = torch.randn(2, rows, state_size)
@@ -62,14 +49,9 @@ def step():
         torch._foreach_lerp_(target, online, 0.005)
 
 
-def milliseconds_per_step():
-    start = time.perf_counter()
-    for _ in range(steps):
-        step()
-    if device == "cuda":
-        torch.cuda.synchronize()
-    return (time.perf_counter() - start) * 1000 / steps
+@torch.inference_mode()
+def act():
+    return q_values(online, state[:1]).mean(0).argmax().item()
 
 
-times = [milliseconds_per_step() for _ in range(6)]
-print(json.dumps({"milliseconds": statistics.median(times[1:]), "version": torch.__version__}))
+report(step=time_calls(step), action=time_calls(act))

@@ -1,5 +1,6 @@
 import { Command } from "commander";
 import manifest from "../package.json" with { type: "json" };
+import { backendsCommand } from "./commands/backends.ts";
 import { evaluateCommand } from "./commands/evaluate.ts";
 import { inspectCommand } from "./commands/inspect.ts";
 import { pathsCommand } from "./commands/paths.ts";
@@ -22,5 +23,6 @@ export function createProgram(): Command {
   program.addCommand(simulateCommand());
   program.addCommand(traceCommand());
   program.addCommand(pathsCommand());
+  program.addCommand(backendsCommand());
   return program;
 }

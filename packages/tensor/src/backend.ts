@@ -1,9 +1,9 @@
 import { checkNumber, OptionError } from "@lp/core";
+import { cpuBackend } from "./cpu.ts";
 import { BackendError } from "./errors.ts";
 import { mendGradients } from "./ops/mended-gradients.ts";
 import { timeStep } from "./probe.ts";
 import { activeSimd } from "./simd/backend.ts";
-import { cpuBackend } from "./simd/kernels/fallback.ts";
 import { registerSimd } from "./simd/register.ts";
 import { openTensorflow } from "./tensorflow.ts";
 import { tf } from "./tf.ts";

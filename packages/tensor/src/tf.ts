@@ -1,4 +1,3 @@
-import "@tensorflow/tfjs-backend-cpu";
 // Imported only because it registers the gradients of tfjs's ops, which tfjs-core leaves out.
 import "@tensorflow/tfjs-layers";
 

@@ -1,5 +1,5 @@
 // Replacements for two of tfjs's own kernels.
-import "@tensorflow/tfjs-backend-webgpu";
+
 import { tf } from "../tf.ts";
 import type { GpuBackend } from "./backend.ts";
 import { type GpuKernel, type Inputs, produce, sizeOf } from "./shared.ts";

@@ -1,16 +1,8 @@
 import { LpError } from "@lp/core";
+import { cpuBackend } from "../../cpu.ts";
 import { tf } from "../../tf.ts";
 import type { SimdBackend, Storage } from "../backend.ts";
 import type { Inputs } from "./shared.ts";
-
-type CpuBackend = tf.KernelBackend & { firstUse: boolean };
-
-/** tfjs's plain JavaScript backend, without the advertisement that it prints when first used. */
-export function cpuBackend(): tf.KernelBackend {
-  const backend = tf.findBackend("cpu") as CpuBackend;
-  backend.firstUse = false;
-  return backend;
-}
 
 /** Runs the cpu backend's kernel on copies, so that every tfjs op works here, if slowly. */
 export function fallBack(

@@ -210,6 +210,9 @@ importers:
       '@lp/testing':
         specifier: workspace:^
         version: link:../testing
+      example-offline-policy:
+        specifier: workspace:^
+        version: link:../../examples/offline-policy
     devDependencies:
       '@webgpu/types':
         specifier: 0.1.38

@@ -38,7 +38,7 @@ export interface Trial {
   evaluation: Evaluation;
 }
 
-export const defaultBoldness = [0.1, 0.2, 0.35, 0.5, 0.7, 0.85, 1];
+export const defaultBoldness = [0.1, 0.2, 0.35, 0.5, 0.65, 0.78, 0.9, 1];
 
 /** Evaluates each amount of boldness, gentlest first. `sample` sets the scale of the amounts. */
 export async function tryBoldness(
@@ -62,6 +62,9 @@ export async function tryBoldness(
     onProgress?.({ stage: "Choosing how bold to be", done: trials.length, total: amounts.length });
     const improvement = { ...rules, sharpness: sharpnessFor(sample, boldness, rules) };
     trials.push({ boldness, improvement, evaluation: await judge(policyWith(improvement)) });
+    // Overlap only shrinks from here on, so two failures in a row are not a fluke.
+    if (trials.length > 1 && trials.slice(-2).every(({ evaluation }) => !evaluation.adequate))
+      break;
     await new Promise((resume) => setTimeout(resume));
   }
   return trials;

@@ -16,5 +16,11 @@ export {
 } from "./learner.ts";
 export { type Lists, listAt } from "./lists.ts";
 export { type CandidateRules, candidateRules } from "./rules.ts";
-export { exposureIntensity, itemLearnability, itemMastery, learnability } from "./screening.ts";
+export {
+  exposureIntensity,
+  itemLearnability,
+  itemMastery,
+  learnability,
+  Screening,
+} from "./screening.ts";
 export { type CandidateStatus, type Candidates, selectCandidates } from "./select.ts";

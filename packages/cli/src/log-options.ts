@@ -1,6 +1,7 @@
 import { type EventColumns, type JobOptions, LogError } from "@lp/core";
 import type { Log, LogOptions, ReadOptions } from "@lp/io";
 import { type Command, InvalidArgumentError, Option } from "commander";
+import { isStore, loadStoreLog } from "./store-log.ts";
 
 /** What {@link withLogOptions} adds to a command's options. */
 export type LogFlags = Omit<LogOptions, keyof JobOptions>;
@@ -45,6 +46,7 @@ export function withLogOptions(command: Command): Command {
 
 /** Reads a log of either kind, and passes on what was assumed about it. */
 export async function loadLog(path: string, flags: LogFlags, job: JobOptions): Promise<Log> {
+  if (await isStore(path)) return loadStoreLog(path, job);
   const { readLog } = await import("@lp/io");
   job.onProgress?.({ stage: "Reading the log", done: 0, total: 1 });
   return readLog(path, { ...flags, ...job });
@@ -70,7 +72,7 @@ export function companionOptions(flags: LogFlags, job: JobOptions): ReadOptions 
 function parseMap(text: string, earlier: Record<string, string> = {}): Record<string, string> {
   // A column's own name may hold a comma, so one starts a pair only before `name=`.
   const pairs = text.split(/,(?=\s*[\w*]+\s*=)/).map((pair) => {
-    const [, ours, yours] = /^\s*([^=]+?)\s*=\s*(.+?)\s*$/s.exec(pair) ?? [];
+    const [, ours, yours] = /^\s*([^=]+?)\s*=\s*(.*?)\s*$/s.exec(pair) ?? [];
     if (ours === undefined)
       throw new InvalidArgumentError("Expected pairs such as student_id=user.");
     return [ours, yours];

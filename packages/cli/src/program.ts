@@ -5,6 +5,7 @@ import { evaluateCommand } from "./commands/evaluate.ts";
 import { inspectCommand } from "./commands/inspect.ts";
 import { pathsCommand } from "./commands/paths.ts";
 import { predictCommand } from "./commands/predict.ts";
+import { serveCommand } from "./commands/serve.ts";
 import { simulateCommand } from "./commands/simulate.ts";
 import { traceCommand } from "./commands/trace.ts";
 import { trainCommand } from "./commands/train.ts";
@@ -23,6 +24,7 @@ export function createProgram(): Command {
   program.addCommand(simulateCommand());
   program.addCommand(traceCommand());
   program.addCommand(pathsCommand());
+  program.addCommand(serveCommand());
   program.addCommand(backendsCommand());
   return program;
 }

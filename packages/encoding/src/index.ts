@@ -20,7 +20,7 @@ export {
 } from "./paths/signals.ts";
 export { applyScaler, fitScaler, type Scaler, unscale } from "./scaler.ts";
 export { parts, type SplitOptions, splitLearners } from "./split.ts";
-export { actionNames, type EventKind, eventKinds } from "./states/actions.ts";
+export { actionNames, type EventKind, eventKinds, kindOfWord } from "./states/actions.ts";
 export { type EncodeOptions, encodeSessions, type SessionSummary } from "./states/encode.ts";
 export type { EventEncoding } from "./states/encoding.ts";
 export { featureIndex, featureValue, type StateFeature, stateFeatures } from "./states/features.ts";

@@ -1,0 +1,42 @@
+import { open, stat } from "node:fs/promises";
+import type { JobOptions } from "@lp/core";
+import type { Log } from "@lp/io";
+import type { Store } from "@lp/serve";
+
+const sqliteHeader = Buffer.from("SQLite format 3\0");
+
+/** Whether a path names a store of `lp serve`, and not a log file. */
+export async function isStore(path: string): Promise<boolean> {
+  if (/^postgres(ql)?:\/\//i.test(path)) return true;
+  if (!(await stat(path).catch(() => undefined))?.isFile()) return false;
+  const file = await open(path);
+  const { buffer } = await file.read(Buffer.alloc(sqliteHeader.length)).finally(() => file.close());
+  return buffer.equals(sqliteHeader);
+}
+
+/** Runs `work` on a store that exists already. */
+export async function withStore<Result>(
+  location: string,
+  work: (store: Store) => Promise<Result>,
+): Promise<Result> {
+  const { Store } = await import("@lp/serve");
+  const store = await Store.open(location, { create: false });
+  return work(store).finally(() => store.close());
+}
+
+export function loadStoreLog(location: string, job: JobOptions): Promise<Log> {
+  return withStore(location, async (store) => {
+    const [{ readEvents }, { eventColumns }] = await Promise.all([
+      import("@lp/serve"),
+      import("@lp/encoding"),
+    ]);
+    const columns = { ...eventColumns(await readEvents(store, job)), file: store.name };
+    const counts = { files: 1, rows: columns.length, emptyRows: 0 };
+    const untouched = { mapped: {}, ignored: [], assumptions: [], dropped: {} };
+    return {
+      kind: "events",
+      columns,
+      reading: { path: store.name, format: "store", ...counts, ...untouched },
+    };
+  });
+}

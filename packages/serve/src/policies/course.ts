@@ -1,0 +1,69 @@
+import {
+  buildCurriculum,
+  type Curriculum,
+  describeLearner,
+  type LearnerState,
+  listAt,
+} from "@lp/candidates";
+import { type CatalogItem, OptionError, type Prerequisite } from "@lp/core";
+import { kindOfWord } from "@lp/encoding";
+
+export const scaffolds = ["hinted_item", "worked_example", "instruction"];
+
+/** A catalog, indexed for serving. Items go by their place in it. */
+export interface Course {
+  catalog: readonly CatalogItem[];
+  curriculum: Curriculum;
+  /** From 0, the easiest, up to at most 6. */
+  levels: number[];
+  /** How each item is presented, going by its type: `attempt`, or one of {@link scaffolds}. */
+  forms: string[];
+  /** For each skill, whether any item puts it to the test. */
+  assessed: boolean[];
+}
+
+const mostLevels = 7;
+const jumpLevels = 3;
+
+export function buildCourse(
+  catalog: readonly CatalogItem[],
+  prerequisites: readonly Prerequisite[] = [],
+  onNotice?: (message: string) => void,
+): Course {
+  if (catalog.length === 0) throw new OptionError("The catalog is empty. List at least one item.");
+  const items = catalog.map((item) =>
+    item.skills?.length === 0 ? { ...item, skills: ["general practice"] } : item,
+  );
+  const curriculum = buildCurriculum(items, prerequisites, { onNotice });
+  const forms = catalog.map(
+    ({ type = "" }) => scaffolds.find((form) => form === kindOfWord(type)) ?? "attempt",
+  );
+  // Levels go by rank, as a catalog's own scale may be anything.
+  const distinct = [...new Set(curriculum.difficulty)].sort((a, b) => a - b);
+  const perRank = Math.min(1, mostLevels / distinct.length);
+  const levelOf = new Map(distinct.map((value, rank) => [value, Math.floor(rank * perRank)]));
+  return {
+    catalog,
+    curriculum,
+    levels: Array.from(curriculum.difficulty, (value) => levelOf.get(value) as number),
+    forms,
+    assessed: curriculum.graph.skills.map((_, skill) =>
+      listAt(curriculum.skillItems, skill).some((item) => forms[item] === "attempt"),
+    ),
+  };
+}
+
+/** Whether going from one item to another crosses three or more levels, up or down. */
+export function isJump({ levels }: Course, from: number, to: number): boolean {
+  return from >= 0 && Math.abs(levels[to] - levels[from]) >= jumpLevels;
+}
+
+/** A request's goal and allowed items, by number. A name that the catalog lacks is refused. */
+export function numberRequest(
+  { curriculum }: Course,
+  request: { goal?: readonly string[]; allowed?: readonly string[] },
+): Pick<LearnerState, "goal" | "allowed"> {
+  if (!request.goal && !request.allowed) return {};
+  const { goal, allowed } = describeLearner(curriculum, request);
+  return { goal, allowed };
+}

@@ -1,0 +1,130 @@
+import { candidateRules, learnability, listAt, Screening } from "@lp/candidates";
+import { hashText } from "@lp/core";
+import { type Course, scaffolds } from "./course.ts";
+import type { Occasion, Proposal, Showing } from "./policy.ts";
+
+/**
+ * The server's own actions. Their names differ from the twelve that training derives from a plain
+ * log, so training treats them as the platform's: it chooses among them, and leaves items to us.
+ */
+export const moveNames = [
+  ...["same", "review", "new"].flatMap((move) =>
+    ["easier", "same", "harder"].map((shift) => `${move}_${shift}`),
+  ),
+  ...scaffolds,
+];
+export const firstScaffold = 9;
+
+const firstLevel = 1;
+/** In levels of difficulty: what it costs to have seen an item once, and to have just seen it. */
+const exposureCost = 0.4;
+const repeatCost = 2.5;
+const mostTies = 3;
+
+/**
+ * The item rule, which turns each of `actions` into open, allowed items, as nearly as the catalog
+ * permits. It is the same under every version, so a move's logged probability is all that it takes
+ * to judge one version from another's log. It gives nothing where no item is open.
+ */
+export function offerMoves(
+  course: Course,
+  occasion: Occasion,
+  actions: readonly string[],
+): Omit<Proposal, "probabilities"> | undefined {
+  const { curriculum, catalog, levels, forms } = course;
+  const { progress } = occasion;
+  const screening = new Screening(
+    curriculum,
+    { ...progress, ...occasion.numbered },
+    candidateRules(),
+  );
+  const isOpen = (item: number): boolean => screening.allows(item) && screening.lock(item) < 0;
+  const skills = chooseSkills(screening, occasion, (skill) =>
+    listAt(curriculum.skillItems, skill).some(isOpen),
+  );
+  if (!skills) return undefined;
+  const shelves = skills.map((skill) => [...listAt(curriculum.skillItems, skill)].filter(isOpen));
+  const from = levels[progress.item] ?? firstLevel;
+  const contentMove = (move: number): number => (move < firstScaffold ? Math.floor(move / 3) : 0);
+
+  function resolve(move: number): Showing[] {
+    const form = move < firstScaffold ? "attempt" : moveNames[move];
+    const wanted = from + (move < firstScaffold ? (move % 3) - 1 : 0);
+    const shelf = shelves[contentMove(move)];
+    const inForm = (name: string): number[] => shelf.filter((item) => forms[item] === name);
+    const pool = [inForm(form), inForm("attempt"), shelf].find(({ length }) => length > 0) ?? [];
+    const costs = pool.map(
+      (item) =>
+        Math.abs(levels[item] - wanted) +
+        exposureCost * screening.exposures(item) +
+        (item === progress.item ? repeatCost : 0),
+    );
+    const least = costs.reduce((low, cost) => Math.min(low, cost));
+    const ties = pool.filter((_, place) => costs[place] < least + 1e-9);
+    const start = hashText(form, progress.digest) % ties.length;
+    return [...ties.slice(start), ...ties.slice(0, start)]
+      .slice(0, mostTies)
+      .map((item, _, kept) => ({
+        item: catalog[item].id,
+        eventType: forms[item] === "attempt" ? form : forms[item],
+        probability: 1 / kept.length,
+      }));
+  }
+
+  return {
+    actions,
+    rule: "moves",
+    complete: screening.complete,
+    items: (option) => resolve(moveNames.indexOf(actions[option])),
+    reasons(option, item): string[] {
+      const skill = skills[contentMove(moveNames.indexOf(actions[option]))];
+      const shift = levels[curriculum.itemNumbers.get(item) as number] - from;
+      const reasons = [describeSkill(screening, occasion, skill)];
+      if (progress.item >= 0 && shift !== 0) {
+        reasons.push(`It is ${shift < 0 ? "easier" : "harder"} than the last item.`);
+      }
+      return reasons;
+    },
+  };
+}
+
+/** The skills to stay on, to review and to move on to. Where one is lacking, another stands in. */
+function chooseSkills(
+  screening: Screening,
+  { progress, numbered: { goal } }: Occasion,
+  hasOpenItem: (skill: number) => boolean,
+): number[] | undefined {
+  const { curriculum, needed, leadsTo, complete } = screening;
+  const { skill: current, practice, mastery } = progress;
+  const onGoal = (skill: number): boolean =>
+    !goal?.length || complete || leadsTo[skill] >= 0 || goal.includes(skill);
+  const best = (skills: Iterable<number>, merit: (skill: number) => number): number | undefined => {
+    let [chosen, highest]: [number | undefined, number] = [undefined, -Infinity];
+    for (const skill of skills) {
+      const value = merit(skill);
+      if (value > highest && hasOpenItem(skill)) [chosen, highest] = [skill, value];
+    }
+    return chosen;
+  };
+  // A skill not yet met comes first, by eq. 14; then the one that has waited longest.
+  const due = (skill: number): number =>
+    -(practice.get(skill)?.last ?? -learnability(curriculum, mastery, skill));
+
+  const same = current >= 0 && onGoal(current) && hasOpenItem(current) ? current : undefined;
+  const next = best(needed, (skill) => (skill === current ? -Infinity : due(skill)));
+  const review = best(practice.keys(), (skill) =>
+    skill === current || !onGoal(skill) ? -Infinity : due(skill) * 1e-6 - mastery[skill],
+  );
+  const first = same ?? next ?? review ?? best(mastery.keys(), (skill) => -mastery[skill]);
+  return first === undefined ? undefined : [first, review ?? first, next ?? review ?? first];
+}
+
+function describeSkill(screening: Screening, { progress }: Occasion, skill: number): string {
+  const { skills } = screening.curriculum.graph;
+  let verb = progress.practice.has(skill) ? "reviews" : "introduces";
+  if (skill === progress.skill) verb = "stays with";
+  const later = screening.leadsTo[skill];
+  const purpose = later >= 0 && later !== skill ? `, which comes before ${skills[later]}` : "";
+  const percent = Math.round(100 * progress.mastery[skill]);
+  return `It ${verb} ${skills[skill]} (mastery ${percent}%)${purpose}.`;
+}

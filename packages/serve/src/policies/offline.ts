@@ -1,0 +1,92 @@
+import { candidateRules, Screening } from "@lp/candidates";
+import { type LearningEvent, ModelError } from "@lp/core";
+import {
+  type EventEncoding,
+  featureIndex,
+  type LearnerMemory,
+  LiveEncoder,
+  type Situation,
+} from "@lp/encoding";
+import { type OfflineModel, OfflinePolicy } from "@lp/pipeline";
+import type { Course } from "./course.ts";
+import { moveNames, offerMoves } from "./moves.ts";
+import type { Occasion, Proposal, ServingPolicy, Showing } from "./policy.ts";
+
+type Offer = Omit<Proposal, "probabilities">;
+
+/** The encoding of a model that can be turned into items. Any other is refused. */
+export function servableEncoding({ encoding, actions }: OfflineModel): EventEncoding {
+  if (encoding.kind !== "events") {
+    throw new ModelError(
+      "This model was trained on a decision log, so only its platform can compute its states. Use lp predict, or train on an event log.",
+    );
+  }
+  const { encoder } = encoding.model;
+  const unknown = actions.find((action) => !moveNames.includes(action));
+  if (encoder.actionSource === "own" && unknown !== undefined) {
+    throw new ModelError(
+      `This model chooses among a platform's own actions, such as ${JSON.stringify(unknown)}, and only that platform can turn them into items. Train on the log without its action column.`,
+    );
+  }
+  return encoder;
+}
+
+/**
+ * Serves a CQL policy with the item rule that it was evaluated under: the server's, if it chooses
+ * among the server's moves, and otherwise the one that was fitted to its training log.
+ */
+export function offlinePolicy(course: Course, model: OfflineModel): ServingPolicy<LearnerMemory> {
+  const encoding = servableEncoding(model);
+  const choosesMoves = encoding.actionSource === "own";
+  // An item that has left the catalog still shapes states, but has no form in which to be served.
+  const items = encoding.items.map((item) =>
+    course.curriculum.itemNumbers.has(item.id) ? item : { ...item, kinds: [] },
+  );
+  const encoder = new LiveEncoder({ ...encoding, items }, choosesMoves ? [] : course.catalog);
+  const policy = new OfflinePolicy(model);
+
+  function fittedOffer(memory: LearnerMemory, occasion: Occasion): [Situation, Offer] {
+    const { allowed, complete } = towardGoal(course, occasion);
+    const situation = encoder.situation(memory, { ...occasion, allowed });
+    const reasons = (option: number): string[] => [
+      `The policy chose the step "${model.actions[option].replaceAll("_", " ")}", and an item such as the training log gave for it.`,
+    ];
+    const items = (option: number): Showing[] => situation.items(option);
+    return [situation, { actions: model.actions, rule: "own", complete, items, reasons }];
+  }
+
+  return {
+    ordinary: { evidence: model.safety?.meanSupport, uncertainty: model.safety?.prunedRate },
+    newMemory: () => encoder.recall(),
+    observe(memory: LearnerMemory, event: LearningEvent): void {
+      encoder.observe(memory, event);
+    },
+    async propose(memory, occasion): Promise<Proposal | undefined> {
+      const [{ state, mask }, offer] = choosesMoves
+        ? [
+            encoder.situation(memory, { time: occasion.time, course: occasion.course }),
+            offerMoves(course, occasion, model.actions),
+          ]
+        : fittedOffer(memory, occasion);
+      if (!offer || !mask.includes(1)) return undefined;
+      const { probabilities, behavior, pruned } = await policy.decide({ rows: 1, state, mask });
+      if (probabilities.every((probability) => probability === 0)) return undefined;
+      const features = { recentSurprise: state[featureIndex.recentSurprise] };
+      return { ...offer, probabilities, behavior, pruned: pruned[0] === 1, features };
+    },
+    dispose: () => policy.dispose(),
+  };
+}
+
+/** A fitted item rule knows no goal, so a goal becomes the list of open items that lead to it. */
+function towardGoal(
+  { curriculum, catalog }: Course,
+  { progress, numbered, allowed }: Occasion,
+): { allowed?: readonly string[]; complete: boolean } {
+  if (!numbered.goal?.length) return { allowed, complete: false };
+  const screening = new Screening(curriculum, { ...progress, ...numbered }, candidateRules());
+  if (screening.complete) return { allowed, complete: true };
+  const leads = (item: number): boolean =>
+    screening.allows(item) && screening.neededSkill(item) >= 0 && screening.lock(item) < 0;
+  return { allowed: catalog.filter((_, item) => leads(item)).map(({ id }) => id), complete: false };
+}

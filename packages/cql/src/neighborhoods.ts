@@ -21,12 +21,19 @@ const rowsToChooseCut = 2000;
 export function buildNeighborhoods(log: DecisionLog, leafSize: number): Neighborhoods {
   const { state, stateSize, action } = log;
 
+  const spare = new Int32Array(action.length);
+
   function grow(rows: Int32Array): Neighborhoods {
     if (rows.length >= 2 * leafSize) {
       const { feature, cut } = widestFeature(log, rows);
-      const low = rows.filter((row) => state[row * stateSize + feature] <= cut);
-      const high = rows.filter((row) => state[row * stateSize + feature] > cut);
-      if (Math.min(low.length, high.length) > rows.length / 1000) {
+      let [lows, highs] = [0, 0];
+      for (const row of rows) {
+        if (state[row * stateSize + feature] <= cut) rows[lows++] = row;
+        else spare[highs++] = row;
+      }
+      rows.set(spare.subarray(0, highs), lows);
+      const [low, high] = [rows.subarray(0, lows), rows.subarray(lows)];
+      if (Math.min(lows, highs) > rows.length / 1000) {
         return { feature, cut, low: grow(low), high: grow(high) };
       }
     }
@@ -53,14 +60,24 @@ function widestFeature(
   { state, stateSize }: DecisionLog,
   rows: Int32Array,
 ): { feature: number; cut: number } {
-  const stride = Math.ceil(rows.length / rowsToChooseCut);
-  const sample = rows.filter((_, index) => index % stride === 0);
-  let widest = { feature: 0, cut: 0, spread: -1 };
-  for (let feature = 0; feature < stateSize; feature++) {
-    const values = Float64Array.from(sample, (row) => state[row * stateSize + feature]);
-    const cut = values.reduce((sum, value) => sum + value, 0) / values.length;
-    const spread = values.reduce((sum, value) => sum + Math.abs(value - cut), 0);
-    if (spread > widest.spread) widest = { feature, cut, spread };
+  const count = Math.min(rows.length, rowsToChooseCut);
+  const means = new Float64Array(stateSize);
+  const spreads = new Float64Array(stateSize);
+  const startOf = (index: number): number =>
+    rows[Math.floor((index * rows.length) / count)] * stateSize;
+  for (let index = 0; index < count; index++) {
+    const start = startOf(index);
+    for (let feature = 0; feature < stateSize; feature++)
+      means[feature] += state[start + feature] / count;
   }
-  return widest;
+  for (let index = 0; index < count; index++) {
+    const start = startOf(index);
+    for (let feature = 0; feature < stateSize; feature++)
+      spreads[feature] += Math.abs(state[start + feature] - means[feature]);
+  }
+  const feature = spreads.reduce(
+    (widest, spread, at) => (spread > spreads[widest] ? at : widest),
+    0,
+  );
+  return { feature, cut: means[feature] };
 }

@@ -79,10 +79,17 @@ describe.skipIf(!executablePath && !process.env.LP_REQUIRE_ALL)("the page, in Ch
   test("trains in a worker with live curves, and comes near the truth", async () => {
     await page.selectOption("#problem", "stamina");
     await page.fill("#steps", "200");
-    await page.click("#simulate");
-    await page.waitForSelector("main:has(#running:not([hidden])) #curves svg");
-    expect(page.workers()).toHaveLength(1);
+    await page.evaluate(() => {
+      const curves = document.getElementById("curves");
+      new MutationObserver(() => {
+        if (curves.querySelector("svg") && document.getElementById("result").hidden) {
+          curves.dataset.live = "yes";
+        }
+      }).observe(curves, { childList: true });
+    });
+    await Promise.all([page.waitForEvent("worker"), page.click("#simulate")]);
     expect(await outcome()).toMatch(/^Verdict: (deploy|trial)$/);
+    expect(await page.getAttribute("#curves", "data-live")).toBe("yes");
     expect(await page.textContent("#device")).toMatch(/simd|webgpu/);
     const [estimate, lower, upper, truth] = (await page.textContent("#truth"))
       .match(/\+[\d.]*\d/g)
@@ -90,6 +97,7 @@ describe.skipIf(!executablePath && !process.env.LP_REQUIRE_ALL)("the page, in Ch
     expect(truth).toBeGreaterThan(0.1);
     expect(Math.abs(estimate - truth)).toBeLessThan(upper - lower);
     const report = page.frameLocator("#report");
+    await report.getByText("How it was trained").waitFor();
     expect(await report.locator("svg").count()).toBeGreaterThan(5);
   });
 

@@ -25,7 +25,12 @@ function formatter(options: Intl.NumberFormatOptions): (value: Figure) => string
 export const decimal = formatter({ maximumSignificantDigits: 3 });
 export const signed = formatter({ maximumSignificantDigits: 3, signDisplay: "exceptZero" });
 export const count = formatter({ maximumFractionDigits: 0 });
-export const percent = formatter({ style: "percent", maximumFractionDigits: 1 });
+const share = formatter({ style: "percent", maximumFractionDigits: 1 });
+
+/** Something rare is not written as 0%. */
+export function percent(value: Figure): string {
+  return isKnown(value) && value > 0 && value < 0.0005 ? "<0.1%" : share(value);
+}
 
 interface Interval {
   value?: Figure;

@@ -3,7 +3,7 @@ import { evaluate } from "@lp/ope";
 import fc from "fast-check";
 import { parseHTML } from "linkedom";
 import { afterEach, expect, test, vi } from "vitest";
-import { centre, range } from "../src/format.ts";
+import { centre, percent, range } from "../src/format.ts";
 import {
   html,
   intervalChart,
@@ -264,4 +264,8 @@ test("a gain that an inconclusive paths verdict does not back is not shown as a 
     parse(renderPathsReport({ ...paths(["a"]), verdict })).querySelectorAll(".tiles dd")[2]
       .firstChild.textContent;
   expect([change("trial"), change("inconclusive")]).toEqual(["+1.00", "Unknown"]);
+});
+
+test("a rare thing is told from one that never happens", () => {
+  expect([0, 0.0004, 0.126].map(percent)).toEqual(["0%", "<0.1%", "12.6%"]);
 });

@@ -60,13 +60,16 @@ export function horizonSection(evaluation: Evaluation): Content {
         title: "Improvement by horizon",
         note: `Above zero, the new policy is ahead. The band is the ${percent(confidence)} interval.${
           isApart
-            ? " The green bar is the verdict’s own estimate, which assumes more than the curve does."
+            ? " The bar at the right is the verdict’s own estimate, which assumes more than the curve does."
             : ""
         }`,
         legend: isThin
           ? [
               { label: "Enough evidence", color: colors.accent },
-              { label: "Too little evidence to believe", color: colors.neutral },
+              {
+                label: "Too little evidence (the band may run off the chart)",
+                color: colors.neutral,
+              },
             ]
           : undefined,
       },
@@ -143,7 +146,7 @@ export function estimatorSection(evaluation: Evaluation): Content {
   );
 }
 
-export function checkSection({ diagnostics }: Evaluation): Content {
+export function checkSection({ diagnostics, recommended }: Evaluation): Content {
   const { checks, weightsByHorizon } = diagnostics;
   const curve = (
     name: string,
@@ -169,6 +172,10 @@ export function checkSection({ diagnostics }: Evaluation): Content {
       },
       ["Result", "Finding"],
     ),
+    recommended === "marginalDr" &&
+      paragraph(
+        "These checks are on the verdict’s own weights, which compare how often each situation arises. The other estimators multiply a ratio for every step, as below, and so run out of evidence sooner.",
+      ),
     weightsByHorizon.length > 1 &&
       panels(
         lineChart(

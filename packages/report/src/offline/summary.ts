@@ -8,7 +8,7 @@ const meanings: Record<Verdict, string> = {
   deploy:
     "Learners can be expected to do better with it than they do today, and the log holds enough evidence to say so.",
   trial:
-    "It looks better than today’s policy, but that rests on an assumption which the log cannot check. A randomized trial would.",
+    "The log points to a gain, but cannot prove it alone. A randomized trial would settle the matter.",
   keep: "The log holds enough evidence to say that the new policy brings no worthwhile gain.",
   inconclusive:
     "Keep today’s policy for now. The new one has not been shown to be better, nor to be worse.",

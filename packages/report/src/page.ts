@@ -11,7 +11,7 @@ export const colors = {
 
 const styles = `
 *{box-sizing:border-box}
-body{margin:0;background:#fff;color:${colors.ink};font:16px/1.55 system-ui,sans-serif;overflow-wrap:anywhere;print-color-adjust:exact}
+body{margin:0;background:#fff;color:${colors.ink};font:1rem/1.55 system-ui,sans-serif;overflow-wrap:anywhere;print-color-adjust:exact}
 main{max-width:920px;margin:0 auto;padding:32px 20px 64px}
 h1{font-size:1rem;font-weight:600;margin:0}
 h2{font-size:1.3rem;line-height:1.25;margin:0 0 8px}
@@ -25,12 +25,12 @@ header p{margin:0}
 .banner{margin-top:16px;padding:22px 26px;border:0;border-left:6px solid var(--tone);border-radius:8px;background:color-mix(in srgb,var(--tone) 6%,#fff)}
 .banner h2{font-size:1.7rem;margin-top:8px}
 .badge{display:inline-block;padding:1px 12px;border-radius:99px;background:var(--tone);color:#fff;font-size:.85rem;font-weight:600}
-.tiles{display:grid;grid-template-columns:repeat(auto-fit,minmax(160px,1fr));gap:12px;margin:16px 0}
+.tiles{display:grid;grid-template-columns:repeat(auto-fit,minmax(10rem,1fr));gap:12px;margin:16px 0}
 .tiles div{padding:12px 16px;border:1px solid #e4e7ec;border-radius:8px}
 dt,dd small,figcaption,.legend{font-size:.85rem}
 dd{margin:0;font-size:1.5rem;font-weight:600;line-height:1.35}
 dd small{display:block;font-weight:400}
-.panels{display:grid;grid-template-columns:repeat(auto-fill,minmax(min(100%,380px),1fr));gap:0 24px}
+.panels{display:grid;grid-template-columns:repeat(auto-fill,minmax(min(100%,24rem),1fr));gap:0 24px}
 figure{margin:16px 0;min-width:0}
 figcaption strong{display:block;color:${colors.ink};font-size:.95rem}
 figure svg{display:block;max-width:100%;height:auto}
@@ -46,7 +46,7 @@ tbody td{white-space:nowrap}
 th.text,td.text{text-align:left;white-space:normal;overflow-wrap:break-word;max-width:64ch}
 summary{color:${colors.accent};font-size:.9rem;cursor:pointer}
 details{margin:8px 0}
-@media print{main{max-width:none;padding:0}body{font-size:12px}figure,tr,.banner,.tiles{break-inside:avoid}h2,h3{break-after:avoid}details:not([open]){display:none}figure.wide svg{min-width:0}}
+@media print{main{max-width:none;padding:0}html{font-size:12px}figure,tr,.banner,.tiles{break-inside:avoid}h2,h3{break-after:avoid}details:not([open]){display:none}figure.wide svg{min-width:0}}
 `;
 
 export interface PageOptions {

@@ -144,18 +144,22 @@ importers:
 
   examples/tutor-app:
     dependencies:
+      '@hono/node-server':
+        specifier: ^1.19.20
+        version: 1.19.20(hono@4.13.28)
       '@lp/core':
         specifier: workspace:^
         version: link:../../packages/core
-      '@lp/report':
-        specifier: workspace:^
-        version: link:../../packages/report
       '@lp/serve':
         specifier: workspace:^
         version: link:../../packages/serve
       hono:
         specifier: ^4.13.28
         version: 4.13.28
+    devDependencies:
+      playwright-core:
+        specifier: ^1.64.1
+        version: 1.66.1
 
   packages/bench:
     dependencies:

@@ -1,6 +1,6 @@
 import { createReadStream, statSync } from "node:fs";
 import { createInterface } from "node:readline";
-import { isLpError, type JobOptions, LogError, withDefaults } from "@lp/core";
+import { isLpError, type JobOptions, LogError, LpError, withDefaults } from "@lp/core";
 import type { DecisionFiles } from "@lp/io";
 import type { Accumulator, Evaluation } from "@lp/ope";
 import { type Command, Option } from "commander";
@@ -14,6 +14,8 @@ export interface StreamFlags {
 }
 
 type Settings = ConstructorParameters<typeof Accumulator>[0] & { actions?: readonly string[] };
+
+type Parts = { partial: string } | { evaluation: Evaluation };
 
 /** Up to this many values, evaluating a log in memory takes less than 2 GB. */
 const cellsInMemory = 20_000_000;
@@ -47,7 +49,7 @@ export async function evaluateInParts(
   flags: LogFlags & StreamFlags & { policy?: string },
   settings: Settings,
   job: JobOptions,
-): Promise<{ partial: string } | { evaluation: Evaluation } | undefined> {
+): Promise<Parts | undefined> {
   if (flags.merge) return { evaluation: await merge(path, settings) };
   const readsOnce = path === "-" || statSync(path, { throwIfNoEntry: false })?.isFIFO();
   if (!flags.partial && (flags.inMemory || flags.policy || readsOnce)) return undefined;
@@ -56,29 +58,45 @@ export async function evaluateInParts(
   let streaming = flags.partial ?? false;
   const onNotice = (message: string): void => (streaming ? job.onNotice?.(message) : undefined);
   const { withDecisionFiles } = await import("@lp/io");
-  return withDecisionFiles(path, { ...flags, ...job, onNotice }, async (files) => {
-    const mapped = files?.reading.mapped ?? {};
-    const complete =
-      files && "target_0" in mapped && ("propensity" in mapped || "propensity_0" in mapped);
-    if (flags.partial) {
-      if (complete) return { partial: JSON.stringify(await accumulate(files, settings)) };
-      const remedy =
-        "Add them in an earlier pass: a model fitted to one shard would differ from the next";
-      throw new LogError(
-        { file: path },
-        "--partial needs a decision log with propensity and target_0…",
-        remedy,
+  const read = (signal: AbortSignal): Promise<Parts | undefined> =>
+    withDecisionFiles(path, { ...flags, ...job, onNotice, signal }, async (files) => {
+      const mapped = files?.reading.mapped ?? {};
+      const complete =
+        files && "target_0" in mapped && ("propensity" in mapped || "propensity_0" in mapped);
+      if (flags.partial) {
+        if (complete) return { partial: JSON.stringify(await accumulate(files, settings)) };
+        const remedy =
+          "Add them in an earlier pass: a model fitted to one shard would differ from the next";
+        throw new LogError(
+          { file: path },
+          "--partial needs a decision log with propensity and target_0…",
+          remedy,
+        );
+      }
+      if (!complete || files.cells <= cellsInMemory) return undefined;
+      streaming = true;
+      files.reading.assumptions.forEach(onNotice);
+      onNotice(
+        "The log is large, so it is evaluated in batches, with no model fitted to its states; --in-memory reads it whole.",
       );
-    }
-    if (!complete || files.cells <= cellsInMemory) return undefined;
-    streaming = true;
-    files.reading.assumptions.forEach(onNotice);
-    onNotice(
-      "The log is large, so it is evaluated in batches, with no model fitted to its states; --in-memory reads it whole.",
-    );
-    job.onProgress?.({ stage: "Sorting the log by learner", done: 0, total: 1 });
-    return { evaluation: (await accumulate(files, settings)).result() };
-  });
+      job.onProgress?.({ stage: "Sorting the log by learner", done: 0, total: 1 });
+      return { evaluation: (await accumulate(files, settings)).result() };
+    });
+  return untilInterrupted(read);
+}
+
+/** Turns Ctrl-C into a rejection, so that the temporary copy of a large log is removed. */
+async function untilInterrupted<Result>(
+  work: (signal: AbortSignal) => Promise<Result>,
+): Promise<Result> {
+  const controller = new AbortController();
+  const stop = (): void => controller.abort(new LpError("Interrupted."));
+  process.once("SIGINT", stop).once("SIGTERM", stop);
+  try {
+    return await work(controller.signal);
+  } finally {
+    process.off("SIGINT", stop).off("SIGTERM", stop);
+  }
 }
 
 async function accumulate(

@@ -1,9 +1,15 @@
 import { mkdtempSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
-import { type DuckDBConnection, DuckDBInstance } from "@duckdb/node-api";
+import { type DuckDBConnection, type DuckDBDataChunk, DuckDBInstance } from "@duckdb/node-api";
 import duckdb from "@duckdb/node-bindings";
 import { checkOptions, type ReadOptions } from "./options.ts";
+
+interface ArrayType<Values> {
+  new (length: number): Values;
+  new (buffer: ArrayBuffer, offset: number, length: number): Values;
+  BYTES_PER_ELEMENT: number;
+}
 
 /** Text as an SQL literal. */
 export function literal(text: string): string {
@@ -44,6 +50,8 @@ export class Database {
       await connection.run(`set temp_directory = ${literal(join(folder, "spill"))}`);
       await connection.run(`set TimeZone = ${literal(options.timeZone ?? "UTC")}`);
       await connection.run("set Calendar = 'gregorian'");
+      // It would turn each test for a missing value into a join, and a wide table has hundreds.
+      await connection.run("set disabled_optimizers = 'in_clause'");
       return await work(new Database(connection, folder));
     } finally {
       options.signal?.removeEventListener("abort", interrupt);
@@ -77,32 +85,43 @@ export class Database {
   }
 
   /**
-   * Copies a value that is never NULL into a typed array of the same type, a vector at a time.
+   * Copies values that are never NULL into a typed array of their type, `[rows, values]`.
    * DuckDB may plan a query so that its rows come in any order, and two columns would then silently
-   * disagree. So each value is put at its row's `place`, a column of `from` that counts from 0.
+   * disagree. So each row is put at its `place`, a column of `from` that counts from 0.
    */
-  async column<Values extends Int32Array | Float64Array>(
-    value: string,
+  async columns<Values extends Int32Array | Float64Array>(
+    values: readonly string[],
     from: string,
-    create: {
-      new (length: number): Values;
-      new (buffer: ArrayBuffer, offset: number, length: number): Values;
-      BYTES_PER_ELEMENT: number;
-    },
+    create: ArrayType<Values>,
   ): Promise<Values> {
-    const result = await this.connection.run(`select place::int, ${value} from ${from}`);
-    const values = new create(result.rowCount);
-    for (let index = 0, done = 0; done < values.length; index++) {
-      const { chunk, rowCount } = result.getChunk(index);
-      const [placeBytes, valueBytes] = [4, create.BYTES_PER_ELEMENT].map((size, column) =>
-        duckdb.vector_get_data(duckdb.data_chunk_get_vector(chunk, column), rowCount * size),
-      );
-      const places = new Int32Array(placeBytes.buffer, placeBytes.byteOffset, rowCount);
-      const part = new create(valueBytes.buffer as ArrayBuffer, valueBytes.byteOffset, rowCount);
-      for (let row = 0; row < rowCount; row++) values[places[row]] = part[row];
-      done += rowCount;
+    const result = await this.connection.run(`select place::int, ${values} from ${from}`);
+    const width = values.length;
+    const matrix = new create(result.rowCount * width);
+    for (let index = 0, done = 0; done < matrix.length; index++) {
+      const chunk = result.getChunk(index);
+      const places = view(chunk, 0, Int32Array);
+      for (let column = 0; column < width; column++) {
+        const part = view(chunk, column + 1, create);
+        for (let row = 0; row < places.length; row++)
+          matrix[places[row] * width + column] = part[row];
+      }
+      done += places.length * width;
     }
     result.closeSync();
-    return values;
+    return matrix;
   }
+}
+
+/** A vector's own memory, which the public API would hand over one value at a time. */
+function view<Values>(
+  { chunk, rowCount }: DuckDBDataChunk,
+  column: number,
+  create: ArrayType<Values>,
+): Values {
+  const vector = duckdb.data_chunk_get_vector(chunk, column);
+  const { buffer, byteOffset } = duckdb.vector_get_data(
+    vector,
+    rowCount * create.BYTES_PER_ELEMENT,
+  );
+  return new create(buffer as ArrayBuffer, byteOffset, rowCount);
 }

@@ -1,11 +1,11 @@
-import { type DecisionColumns, LogError, type TextColumn } from "@lp/core";
-import { checkActionCount, readActions } from "./actions.ts";
+import type { DecisionColumns, TextColumn } from "@lp/core";
+import { readActions } from "./actions.ts";
 import { familyOf } from "./layout.ts";
 import { readMatrix, readNumbers } from "./numbers.ts";
 import { flag, probability, propensity, requiredNumber } from "./rules.ts";
 import { rowsWhere, type Table } from "./table.ts";
 import { readIds } from "./text.ts";
-import { shown } from "./wording.ts";
+import { shown, span } from "./wording.ts";
 
 export async function readDecisions(table: Table): Promise<DecisionColumns> {
   const [states, targets, values] = ["state", "target", "q"].map((family) =>
@@ -20,7 +20,6 @@ export async function readDecisions(table: Table): Promise<DecisionColumns> {
       "an action",
       "Give every row the action that was taken",
     );
-  checkWidths(table);
   if (table.layout.fields.get("student_id")?.includes("@row")) {
     table.source.notice(
       "Each row counts as a learner. If a learner has several rows, intervals will be too narrow.",
@@ -42,26 +41,6 @@ export async function readDecisions(table: Table): Promise<DecisionColumns> {
     targetProbs: targets.length > 0 ? await readPolicy(table, targets) : undefined,
     q: values.length > 0 ? await readMatrix(table, values, requiredNumber) : undefined,
   };
-}
-
-function checkWidths(table: Table): void {
-  const [first, ...others] = ["target", "q", "propensity"]
-    .map((family) => familyOf(table.layout, family))
-    .filter((members) => members.length > 0);
-  if (!first) return;
-  checkActionCount(table, first[0], first.length);
-  const other = others.find((members) => members.length !== first.length);
-  if (!other) return;
-  const problem = `there are ${span(first)}, but ${span(other)}`;
-  throw new LogError(
-    { file: table.source.reading.path },
-    problem,
-    "Give each of them one column for every action",
-  );
-}
-
-function span(fields: readonly string[]): string {
-  return `${fields[0]} to ${fields.at(-1)}`;
 }
 
 /** A probability for each action. Rounding for export may leave their sum a little off. */
@@ -112,6 +91,6 @@ async function readPropensities(
     zero,
     fields[actionAt(zero[0])],
     "the action that was taken has a propensity of 0",
-    propensity.remedy,
+    "Log the probabilities that the policy really used, or leave these columns out to have them estimated",
   );
 }

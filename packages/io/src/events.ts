@@ -107,7 +107,11 @@ async function putInOrder(table: Table): Promise<void> {
 async function readEventTypes(table: Table, field: string): Promise<TextColumn> {
   const { eventTypes } = table.layout.preset ?? {};
   if (!eventTypes || table.source.options.map?.[field]) return readKinds(table, field);
-  const meanings = new Map(Object.entries(eventTypes));
+  const meanings = new Map(
+    Object.entries(eventTypes).flatMap(([type, spellings]) =>
+      spellings.map((word) => [word, type]),
+    ),
+  );
   const cells = await readCells(table, field);
   return recode(
     cells,

@@ -14,7 +14,7 @@ import { glob, isDynamicPattern } from "tinyglobby";
 import type { Database } from "./database.ts";
 import { limits, type ReadOptions } from "./options.ts";
 import { answerKeyFile } from "./presets.ts";
-import { listed } from "./wording.ts";
+import { figure, listed } from "./wording.ts";
 
 /** A file to read. */
 export interface InputFile {
@@ -25,6 +25,12 @@ export interface InputFile {
   gzip: boolean;
   format: "delimited" | "json" | "parquet" | "empty";
 }
+
+/** The problem, and the remedy. */
+export const longLine = [
+  `a line is longer than the limit of ${figure(limits.lineBytes)} bytes`,
+  "Close any open quote there, or leave out the column of long text",
+] as const;
 
 const dataFile = /(\.(csv|tsv|tab|txt|json|jsonl|ndjson|parquet|pq)|^part-[\w-]+)(\.gz)?$/i;
 const jsonFile = /\.(json|jsonl|ndjson)(\.gz)?$/i;
@@ -64,7 +70,7 @@ export async function listFiles(
 export async function openFile(
   database: Database,
   name: string,
-  { encoding }: ReadOptions,
+  { encoding, signal }: ReadOptions,
 ): Promise<{ file: InputFile; head: string }> {
   const file: InputFile = { name, path: name, gzip: false, format: "delimited" };
   if (name === "-" || !statSync(name).isFile()) {
@@ -72,10 +78,11 @@ export async function openFile(
     await pipeline(
       name === "-" ? process.stdin : createReadStream(name),
       createWriteStream(file.path),
+      { signal },
     );
     if (name === "-") file.name = "standard input";
   }
-  let bytes = readBytes(file.path, "first");
+  let bytes = readBytes(file.path, 0, limits.headerBytes);
   file.gzip = bytes.toString("latin1", 0, 2) === "\x1f\x8b";
   if (file.gzip) bytes = inflate(bytes, name);
   const magic = bytes.toString("latin1", 0, 4);
@@ -104,15 +111,27 @@ export async function openFile(
   const array = file.format === "json" && /^\s*\[/.test(head);
   const readable =
     encoding || marked || (array && file.gzip) ? await plainCopy(database, file, encoding) : file;
-  // It also takes an array that was cut off between two records for a whole one.
-  if (array && !readBytes(readable.path, "last").toString("latin1").trimEnd().endsWith("]")) {
+  if (!readable.gzip) checkEnd(readable, array);
+  return { file: readable, head };
+}
+
+/** DuckDB accepts an array that is cut off between two records, and skips an endless last line. */
+function checkEnd({ name, path, format }: InputFile, array: boolean): void {
+  const { size } = statSync(path);
+  if (!array && (format !== "delimited" || size <= limits.lineBytes)) return;
+  const length = Math.min(size, 2 * limits.lineBytes);
+  const end = readBytes(path, size - length, length)
+    .toString("latin1")
+    .trimEnd();
+  const lastLine = end.length - 1 - Math.max(end.lastIndexOf("\n"), end.lastIndexOf("\r"));
+  if (!array && lastLine > limits.lineBytes) throw new LogError({ file: name }, ...longLine);
+  if (array && !end.endsWith("]")) {
     throw new LogError(
       { file: name },
       "the JSON array has no closing ]",
       "Export the file again: it seems to be cut short",
     );
   }
-  return { file: readable, head };
 }
 
 /** A copy of a text file in UTF-8, with no byte-order mark and one kind of line end. */
@@ -146,11 +165,10 @@ export async function plainCopy(
   return { ...file, path, gzip: false };
 }
 
-function readBytes(path: string, end: "first" | "last"): Buffer {
+function readBytes(path: string, position: number, length: number): Buffer {
   const descriptor = openSync(path, "r");
   try {
-    const bytes = Buffer.allocUnsafe(limits.headerBytes);
-    const position = end === "first" ? 0 : Math.max(statSync(path).size - bytes.length, 0);
+    const bytes = Buffer.allocUnsafe(length);
     return bytes.subarray(0, readSync(descriptor, bytes, { position }));
   } finally {
     closeSync(descriptor);

@@ -32,7 +32,10 @@ export async function jsonPart(
     shape = await shapeOf(database, records, files);
   }
 
-  if (("actor" in shape && "verb" in shape) || isObject(shape.statement)) {
+  if (
+    ("actor" in shape && "verb" in shape && shape.actor !== "VARCHAR") ||
+    isObject(shape.statement)
+  ) {
     return recordsPart(database, files, records, new XapiStatements());
   }
   if ("actor" in shape && "eventTime" in shape) {
@@ -78,7 +81,16 @@ async function shapeOf(
   records: string,
   files: InputFile[],
 ): Promise<JsonObject> {
-  const [structure] = await database.texts(`select json_group_structure(json) from ${records}`);
+  const [structure] = await database
+    .texts(`select json_group_structure(json) from ${records}`)
+    .catch((error: Error) => {
+      if (!/recursion depth/.test(error.message)) throw error;
+      throw new LogError(
+        { file: files[0].name },
+        "the JSON is nested past the limit of 128 levels",
+        "Flatten it",
+      );
+    });
   const shape: unknown = JSON.parse(structure ?? "{}");
   if (isObject(shape) && Object.keys(shape).length > 0) return shape;
   const problem = isObject(shape) ? "there are no records" : "not every record is a JSON object";

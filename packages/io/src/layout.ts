@@ -21,9 +21,7 @@ export function layOut(source: Source, schema: Schema, preset?: Preset): Layout 
   const { header, reading } = source;
   const fields = mappedFields(source, schema);
   const taken = new Set([...fields.values()].flat());
-  const keys = header.map(nameKey);
-  const free = (origins: Origin[] | undefined): origins is Origin[] =>
-    origins?.some((origin) => !taken.has(origin)) ?? false;
+  const keys = [...source.columnsByKey.keys()];
   const wanted = new Set(fieldsOf(schema));
   for (const family of schema.families) {
     const members = keys.flatMap((key) => new RegExp(`^${family}(\\d+)$`).exec(key)?.[1] ?? []);
@@ -32,10 +30,13 @@ export function layOut(source: Source, schema: Schema, preset?: Preset): Layout 
   // Whoever maps a `score` wants it used, and `--map state_*=…` replaces the whole family.
   if (fields.has("score")) wanted.delete("correct");
   for (const field of wanted) {
-    if (fields.has(field) || field.replace(/\d+$/, "*") in (source.options.map ?? {})) continue;
+    if ([field, field.replace(/\d+$/, "*")].some((key) => key in (source.options.map ?? {})))
+      continue;
     const names = preset?.columns[field] ?? (schema.onRequest?.includes(field) ? [] : [field]);
-    const origins = names.map((name) => findColumns(source, field, name, false)).find(free);
-    if (origins) fields.set(field, origins);
+    const origins = names.map((name) => findColumns(source, field, name, false)).find(Boolean);
+    // One column may serve twice, but an `action` that is mapped to, say, `event_type` is no choice.
+    const renamed = field === "action" && schema === eventSchema && taken.has(origins?.[0] ?? -1);
+    if (origins && !renamed) fields.set(field, origins);
   }
 
   const layout = { schema, preset, fields };
@@ -75,6 +76,7 @@ function mappedFields(source: Source, schema: Schema): Map<string, Origin[]> {
         `--map ${field}=${name}: ${schema.title} has no column ${shown(field)}. ${advice} Write ours first, as in --map student_id=user.`,
       );
     }
+    if (name === "") continue;
     const origins =
       member === "*" ? matchColumns(source.header, name) : findColumns(source, field, name, true);
     if (!origins?.length) {
@@ -102,11 +104,8 @@ function findColumns(
   if (name === "@row" || name === "@file") return [name];
   const text = typeof name === "string" ? name : header.find((each) => name.test(each));
   if (text === undefined) return undefined;
-  const where = (test: (each: string) => boolean): number[] =>
-    [...header.keys()].filter((index) => test(header[index]));
-  const key = nameKey(text);
-  const exact = exactFirst ? where((each) => each === text) : [];
-  const found = exact.length > 0 ? exact : where((each) => nameKey(each) === key);
+  const exact = exactFirst ? [...header.keys()].filter((index) => header[index] === text) : [];
+  const found = exact.length > 0 ? exact : (source.columnsByKey.get(nameKey(text)) ?? []);
   if (found.length > 1 && field !== "skills") {
     const place = { file: source.reading.path, column: text };
     throw new LogError(

@@ -1,4 +1,5 @@
 import type { DecisionColumns, EventColumns } from "@lp/core";
+import { checkActionColumns } from "./actions.ts";
 import { Database } from "./database.ts";
 import { readDecisions } from "./decisions.ts";
 import { readEvents } from "./events.ts";
@@ -41,11 +42,10 @@ export async function openLog(
   const source = await openSource(database, path, [eventSchema, decisionSchema], options);
   const preset = choosePreset(source.header, source.parts[0].preset ?? options.preset);
   const kind = options.kind ?? kindOf(source, preset !== undefined);
-  return {
-    source,
-    layout:
-      kind === "events" ? layOut(source, eventSchema, preset) : layOut(source, decisionSchema),
-  };
+  const layout =
+    kind === "events" ? layOut(source, eventSchema, preset) : layOut(source, decisionSchema);
+  checkActionColumns(source.reading.path, layout);
+  return { source, layout };
 }
 
 export async function loadLog(source: Source, layout: Layout): Promise<Log> {
@@ -69,7 +69,9 @@ export function noticeDropped({ reading, options }: Source): void {
 
 function kindOf({ header, options, notice }: Source, hasPreset: boolean): Log["kind"] {
   const mapped = new Set(
-    Object.keys(options.map ?? {}).map((field) => nameKey(field.replace("*", "0"))),
+    Object.entries(options.map ?? {})
+      .filter(([, name]) => name !== "")
+      .map(([field]) => nameKey(field.replace("*", "0"))),
   );
   const keys = new Set([...header.map(nameKey), ...mapped]);
   if (mapped.has("reward")) return "decisions";

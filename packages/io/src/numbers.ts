@@ -37,17 +37,20 @@ export function missingNumbers({ source, layout }: Table): string[] {
 
 /** SQL for whether a cell is missing. It does not trim, which would triple a column's time. */
 export function isMissing(table: Table, { sql, type }: Cell): string {
-  return `(${sql} is null${type === "VARCHAR" ? ` or list_contains([${missingNumbers(table).map(literal)}], ${sql})` : ""})`;
+  return `(${sql} is null${type === "VARCHAR" ? ` or ${sql} in (${missingNumbers(table).map(literal)})` : ""})`;
 }
 
-/** Fetches `parsed` where that is not NULL, and otherwise a missing or an unreadable number. */
-export function fetchParsed(table: Table, cell: Cell, parsed: string): Promise<Float64Array> {
-  const otherwise = `case when ${isMissing(table, cell)} then 'nan'::double else 'inf'::double end`;
-  return table.source.database.column(
-    `coalesce(${parsed}, ${otherwise})`,
-    table.rows,
-    Float64Array,
+/** Fetches what `parse` makes of each cell or, where that is NULL, a missing or unreadable number. */
+export function fetchParsed(
+  table: Table,
+  cells: readonly Cell[],
+  parse: (sql: string) => string,
+): Promise<Float64Array> {
+  const values = cells.map(
+    (cell) => `coalesce(${parse(cell.sql)},
+    case when ${isMissing(table, cell)} then 'nan'::double else 'inf'::double end)`,
   );
+  return table.source.database.columns(values, table.rows, Float64Array);
 }
 
 /** Reads a column of numbers: in DuckDB if all are plain, and else one distinct cell at a time. */
@@ -56,15 +59,7 @@ export async function readNumbers(
   field: string,
   rule: NumberRule,
 ): Promise<Float64Array> {
-  const { sql, type } = table.cell(field);
-  const mark = await decimalMark(table);
-  const numericMissing = missingNumbers(table).some((word) => /\d/.test(word));
-  let values: Float64Array | undefined;
-  if ((mark === "." || type !== "VARCHAR") && !numericMissing) {
-    values = await fetchParsed(table, { sql, type }, `try_cast(${sql} as double)`);
-  }
-  if (!values || values.includes(unreadableNumber))
-    values = await parseCells(table, field, rule, type === "VARCHAR" ? mark : ".");
+  const values = (await readPlain(table, [field])) ?? (await parseCells(table, field, rule));
   const bad = badRows(values, rule);
   if (bad.length > 0) throw await table.unexpected(bad, field, rule.expected, rule.remedy);
   return values;
@@ -76,6 +71,8 @@ export async function readMatrix(
   fields: readonly string[],
   rule: NumberRule,
 ): Promise<Float64Array> {
+  const plain = fields.length > 0 ? await readPlain(table, fields) : undefined;
+  if (plain && badRows(plain, rule).length === 0) return plain;
   const width = fields.length;
   const matrix = new Float64Array(table.length * width);
   for (const [column, field] of fields.entries()) {
@@ -83,6 +80,19 @@ export async function readMatrix(
     for (let row = 0; row < values.length; row++) matrix[row * width + column] = values[row];
   }
   return matrix;
+}
+
+/** The numbers, if DuckDB alone can read them all. */
+async function readPlain(
+  table: Table,
+  fields: readonly string[],
+): Promise<Float64Array | undefined> {
+  const cells = fields.map((field) => table.cell(field));
+  if (missingNumbers(table).some((word) => /\d/.test(word))) return undefined;
+  if (cells.some(({ type }) => type === "VARCHAR") && (await decimalMark(table)) !== ".")
+    return undefined;
+  const values = await fetchParsed(table, cells, (sql) => `try_cast(${sql} as double)`);
+  return values.includes(unreadableNumber) ? undefined : values;
 }
 
 function badRows(values: Float64Array, { accepts, required }: NumberRule): number[] {
@@ -95,12 +105,8 @@ function badRows(values: Float64Array, { accepts, required }: NumberRule): numbe
   return rows;
 }
 
-async function parseCells(
-  table: Table,
-  field: string,
-  rule: NumberRule,
-  mark: Mark | undefined,
-): Promise<Float64Array> {
+async function parseCells(table: Table, field: string, rule: NumberRule): Promise<Float64Array> {
+  const mark = table.cell(field).type === "VARCHAR" ? await decimalMark(table) : ".";
   const { codes, values: cells } = await readCells(table, field);
   const missing = new Set(missingNumbers(table).map((word) => word.toLowerCase()));
   const twoWays = new Set<number>();
@@ -149,14 +155,17 @@ function decimalMark(table: Table): Promise<Mark | undefined> {
       .filter(({ type }) => type === "VARCHAR");
     if (options.decimal || cells.length === 0) return options.decimal ?? ".";
     const anywhere = async (test: (sql: string) => string): Promise<boolean> => {
-      const where = cells.map(({ sql }) => `(${test(sql)})`).join(" or ");
+      const where = `case ${cells.map(({ sql }) => `when ${test(sql)} then true`).join(" ")} end`;
       return (
         (await database.texts(`select '' from ${table.rows} where ${where} limit 1`)).length > 0
       );
     };
     // Spreadsheets write semicolons where the decimal mark is a comma, so there 1.200 is in doubt.
-    const semicolons = parts.some(({ delimiter }) => delimiter === ";");
-    if (!semicolons && !(await anywhere((sql) => `contains(${sql}, ',')`))) return ".";
+    const doubtful = parts.some(({ delimiter }) => delimiter === ";") ? [",", "."] : [","];
+    if (
+      !(await anywhere((sql) => doubtful.map((mark) => `contains(${sql}, '${mark}')`).join(" or ")))
+    )
+      return ".";
     const fits = (sql: string, mark: Mark): string =>
       `regexp_matches(trim(${sql}, ' %'), ${literal(numberPattern(mark))})`;
     const comma = await anywhere((sql) => `${fits(sql, ",")} and not ${fits(sql, ".")}`);

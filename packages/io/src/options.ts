@@ -9,7 +9,7 @@ export const timeUnits = { days: 86_400_000, s: 1000, ms: 1, us: 1e-3, ns: 1e-6 
 export interface ReadOptions extends JobOptions {
   /**
    * The file's name for each column, as in `{ student_id: "user" }`. A value may also be `a+b`
-   * (several columns), `@row` (the row's number) or `@file` (the file's name), and
+   * (several columns), `@row` (the row's number) or `@file` (the file's name); an empty one leaves the column out; and
    * `{ "state_*": "feature_*" }` maps a numbered family.
    */
   map?: Readonly<Record<string, string>>;

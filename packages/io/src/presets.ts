@@ -16,8 +16,8 @@ export interface Preset {
   skillSeparator?: RegExp;
   /** More words for outcomes. `NaN` means that nothing was assessed. */
   outcomes?: Readonly<Record<string, number>>;
-  /** The event type that each word in the `event_type` column stands for; any other is `other`. */
-  eventTypes?: Readonly<Record<string, string>>;
+  /** The words of the `event_type` column that stand for each type. Any other is `other`. */
+  eventTypes?: Readonly<Record<string, readonly string[]>>;
   /** A quote is an ordinary character, and a row may leave off its last, empty cells. */
   bareCells?: boolean;
 }
@@ -30,6 +30,11 @@ const dataShop = {
   skillSeparator: /~~/,
   bareCells: true,
 } as const;
+
+const none = Number.NaN;
+
+/** Older Cognitive Tutors wrote OK, ERROR and BUG. */
+const dataShopVerdicts = { ok: 1, error: 0, bug: 0, study: none, unknown: none, ungraded: none };
 
 const dataShopColumns = {
   student_id: ["Anon Student Id"],
@@ -74,7 +79,7 @@ export const presets: readonly Preset[] = [
       hint_count: ["Hints"],
     },
     ...dataShop,
-    outcomes: { hint: 0, unknown: Number.NaN, study: Number.NaN },
+    outcomes: { ...dataShopVerdicts, hint: 0 },
     assumes: "an item is a step of a problem, and a step that began with a hint was wrong",
   },
   {
@@ -89,8 +94,12 @@ export const presets: readonly Preset[] = [
       action: [], // DataShop's "Action" is what the learner did in the interface.
     },
     ...dataShop,
-    outcomes: { hint: Number.NaN, study: Number.NaN, unknown: Number.NaN },
-    eventTypes: { correct: "attempt", incorrect: "attempt", hint: "hint", study: "instruction" },
+    outcomes: { ...dataShopVerdicts, hint: none, initial_hint: none, hint_level_change: none },
+    eventTypes: {
+      attempt: ["correct", "incorrect", "ok", "error", "bug"],
+      hint: ["hint", "initial_hint", "hint_level_change"],
+      instruction: ["study"],
+    },
     assumes:
       "an item is a step of a problem; HINT, STUDY and blank rows are events with no outcome",
   },

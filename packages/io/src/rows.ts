@@ -52,12 +52,12 @@ function skipReason(part: Part, scan: Scan, places: readonly number[]): string {
   if (part.preset) return `${scan.skip}`;
   const { format } = part.files[0];
   if (format === "parquet") return "null::varchar";
-  const blank = places.map((place) => `coalesce(trim(${scan.column(place)}), '') = ''`);
+  const blank = (some: readonly number[]): string => `trim(concat(${some.map(scan.column)})) = ''`;
   const [first, ...rest] = places.map(
     (place) => `${scan.column(place)} = ${literal(part.header[place])}`,
   );
   // Nested, so that for nearly every row only the first cell is looked at.
-  return `case when ${blank[0]} then case when ${blank.join(" and ")} then '${emptyRow}' else ${scan.skip ?? "null"} end
+  return `case when ${blank(places.slice(0, 1))} then case when ${blank(places)} then '${emptyRow}' else ${scan.skip ?? "null"} end
     when ${rest.at(-1) ?? first} and ${rest.at(-2) ?? first} then 'repeats the header' else ${scan.skip ?? "null"} end`;
 }
 

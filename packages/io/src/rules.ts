@@ -42,7 +42,7 @@ export const probability: NumberRule = {
 export const propensity: NumberRule = {
   expected: "a number in (0, 1]",
   remedy:
-    "Log the probability that the policy gave the action it took, not its score; or leave the column out to have it estimated",
+    "Log the probability that the policy gave the action it took, not its score; or pass --map propensity= to have it estimated",
   accepts: (value) => value > 0 && value <= 1,
 };
 

@@ -40,6 +40,8 @@ export interface Source {
   parts: Part[];
   /** The columns that any of the files has. */
   header: string[];
+  /** The places in `header` of the columns with each `nameKey`. */
+  columnsByKey: Map<string, number[]>;
   /** Records an assumption, and passes it on once. */
   notice(message: string): void;
 }
@@ -123,7 +125,11 @@ export async function openSource(
     assumptions,
     dropped: {},
   };
-  return { database, options, reading, parts, header: [...header.values()], notice };
+  const names = [...header.values()];
+  const columnsByKey = new Map<string, number[]>();
+  for (const [index, key] of names.map(nameKey).entries())
+    columnsByKey.set(key, [...(columnsByKey.get(key) ?? []), index]);
+  return { database, options, reading, parts, header: names, columnsByKey, notice };
 }
 
 /** Tells a header's columns apart, even those of one name, in a way that holds across files. */

@@ -185,7 +185,7 @@ export class Table {
       this.positions = new Int32Array(this.length);
       for (let row = 0; row < this.length; row++) this.positions[row] = row + 1;
     } else {
-      this.positions = await this.source.database.column("position::int", this.rows, Int32Array);
+      this.positions = await this.source.database.columns(["position::int"], this.rows, Int32Array);
       this.length = this.positions.length;
     }
   }

@@ -23,7 +23,11 @@ export async function readCells(table: Table, field: string): Promise<TextColumn
   const type = database.newName();
   await database.run(`create type ${type} as enum (select distinct ${text} from ${table.rows})`);
   const values = await database.texts(`select unnest(enum_range(null::${type}))`);
-  const codes = await database.column(`enum_code(${text}::${type})::int`, table.rows, Int32Array);
+  const codes = await database.columns(
+    [`enum_code(${text}::${type})::int`],
+    table.rows,
+    Int32Array,
+  );
   await database.run(`drop type ${type}`);
   return { codes, values };
 }

@@ -26,7 +26,7 @@ export async function readTimes(table: Table): Promise<Float64Array> {
   if (!first || /^\s*-?[\d, ]+(\.\d*)?(e\+?\d+)?\s*$/i.test(first.text))
     return readNumericTimes(table);
 
-  const times = await fetchParsed(table, cell, milliseconds(sql));
+  const times = await fetchParsed(table, [cell], milliseconds);
   if (!times.every(isPlausible)) return readWrittenTimes(table);
   if (type === "VARCHAR") {
     const zoned = `case when suffix(${sql}, 'Z') then true else rtrim(${sql}[15:], '0123456789:. ') <> '' end`;
@@ -62,8 +62,8 @@ async function readWrittenTimes(table: Table): Promise<Float64Array> {
   const [{ order, times, failures }, rival] = readings.sort((a, b) => a.failures - b.failures);
 
   const list = literal(times.map((time) => time?.iso ?? "").join("\u001f"));
-  const parsed = await database.column(
-    `coalesce(${milliseconds("iso")}, 'inf')`,
+  const parsed = await database.columns(
+    [`coalesce(${milliseconds("iso")}, 'inf')`],
     `(select unnest(range(${times.length})) as place, unnest(string_split(${list}, chr(31))) as iso)`,
     Float64Array,
   );

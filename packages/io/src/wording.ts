@@ -17,3 +17,8 @@ export function figure(count: number): string {
 export function counted(count: number, noun: string): string {
   return `${figure(count)} ${noun}${count === 1 ? "" : "s"}`;
 }
+
+/** "state_0 to state_31". */
+export function span(names: readonly string[]): string {
+  return `${names[0]} to ${names.at(-1)}`;
+}

@@ -30,6 +30,13 @@ test.each([
   ["a much longer row", `${header}a,q,1\nb,q,0,,5`, /row 2: the row has more cells/],
   ["an open quote", `${header}a,q,1\nb,"q,1\nc,"q",1\n`, /row 2: a quote is not closed/],
   ["a line past the limit", `${header}a,${"q".repeat(2_100_000)},1\n`, /limit of 2,000,000/],
+  [
+    "an open quote after a cell of two lines",
+    `${header}"a\nb",q,1\nb,"q,1\n${"c,q,1\n".repeat(400_000)}`,
+    /quote/,
+  ],
+  ["an endless last line", `${header}a,q,1\n${"q".repeat(34_000_000)}`, /limit of 2,000,000/],
+  ["JSON nested past the limit", `{"a":${"[".repeat(200)}${"]".repeat(200)}}`, /limit of 128/],
   ["a header past the limit", "x".repeat(300_000), /limit of 250,000/],
   ["gzip that was cut short", gzipSync(long).subarray(0, -2000), /log\.csv/],
   ["gzip that was cut at its end", gzipSync(long).subarray(0, -9), /log\.csv/],

@@ -6,7 +6,7 @@ import { save } from "./files.ts";
 test("a column is in the table's order, in whatever order DuckDB returns it", async () => {
   const shuffled = "(select i as place from range(5000) as numbers(i) order by hash(i))";
   const values = await Database.use({}, (database) =>
-    database.column("place::double", shuffled, Float64Array),
+    database.columns(["place::double"], shuffled, Float64Array),
   );
   expect(values.every((value, row) => value === row)).toBe(true);
 });

@@ -56,6 +56,13 @@ test("DataShop steps: a blank start gives way to the first transaction", async (
   });
 });
 
+test("DataShop: the quotes that a spreadsheet adds are not part of a skill", async () => {
+  const text = readFileSync(fixture("kdd-cup.txt"), "utf8");
+  const resaved = save(text.replace(/[^\t\n]*,[^\t\n]*/g, '"$&"').replace(/\t+$/m, ""));
+  expect(await read(resaved)).toEqual(await read(fixture("kdd-cup.txt")));
+  await expect(read(save(text.slice(0, -20)))).rejects.toThrow("row 3: the row has fewer cells");
+});
+
 test("EdNet KT1: the file names the learner, and the key marks the answers", async () => {
   expect(await read(fixture("ednet"))).toMatchObject({
     learner: ["u2", "u2", "u10", "u10"],

@@ -47,6 +47,29 @@ test("a file with the columns of both kinds is read as the kind that is asked fo
   expect((await readLog(path, { kind: "decisions" })).kind).toBe("decisions");
 });
 
+test("a mapped column may serve twice, be renamed, or be left out", async () => {
+  const events = save("student_id,content_id,correct,action,propensity\na,q,1,viewed,7");
+  const map = { skills: "content_id", event_type: "action", propensity: "" };
+  expect(await read(events, { map })).toEqual({
+    learner: ["a"],
+    item: ["q"],
+    outcome: [1],
+    skills: ["q"],
+    eventType: ["viewed"],
+  });
+  const decisions = save("student_id,action,reward,step\na,0,1,3");
+  expect(await read(decisions, { map: { state_0: "step" } })).toMatchObject({
+    step: [3],
+    state: [3],
+  });
+});
+
+test("a state may be an embedding with hundreds of columns", async () => {
+  const state = Array.from({ length: 384 }, (_, index) => index / 7);
+  const path = save(`${state.map((_, index) => `state_${index}`)}\n${state}`);
+  expect([...(await readStates(path)).state]).toEqual(state);
+});
+
 test("states, with and without masks", async () => {
   expect(await readStates(save("state_0\n0.5\n2\n"))).toEqual({
     rows: 2,

@@ -1,15 +1,14 @@
 /** `pnpm bench large-log [MILLIONS]`: time and peak memory of `lp evaluate` on a large Parquet log. */
-import { spawnSync } from "node:child_process";
 import { mkdtempSync, rmSync, statSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
-import { fileURLToPath } from "node:url";
 import { DuckDBInstance } from "@duckdb/node-api";
+import type { Evaluation } from "@lp/ope";
+import { measureLp } from "../command.ts";
 
 const rows = Number(process.argv[2] ?? 30) * 1e6;
 const [steps, episodes] = [5, 4];
 const learners = rows / steps / episodes;
-const lp = fileURLToPath(new URL("../../../cli/bin/lp.js", import.meta.url));
 const folder = mkdtempSync(join(tmpdir(), "lp-"));
 const file = join(folder, "decisions.parquet");
 
@@ -31,30 +30,14 @@ try {
     from range(${rows}) as numbers(i)) to '${file.replaceAll("'", "''")}'`);
   instance.closeSync();
 
-  const reportMemory =
-    'data:text/javascript,process.on("exit",()=>console.log(process.resourceUsage().maxRSS))';
-  const start = performance.now();
-  const { stdout, status } = spawnSync(
-    process.execPath,
-    ["--import", reportMemory, lp, "evaluate", file, "--json"],
-    {
-      encoding: "utf8",
-      stdio: ["ignore", "pipe", "inherit"],
-    },
-  );
-  const seconds = (performance.now() - start) / 1000;
-  if (status !== 0) throw new Error("lp evaluate failed.");
-  const [result, kilobytes] = stdout
-    .trim()
-    .split("\n")
-    .map((line) => JSON.parse(line));
+  const { result, seconds, gigabytes } = measureLp<Evaluation>("evaluate", file);
   const { value, lower, upper } = result.improvement;
   console.log(
     `${rows / 1e6} million decisions, ${(statSync(file).size / 1e6).toFixed(0)} MB of Parquet`,
   );
-  console.log(`${seconds.toFixed(1)} s, peak memory ${((kilobytes * 1024) / 1e9).toFixed(2)} GB`);
+  console.log(`${seconds.toFixed(1)} s, peak memory ${gigabytes.toFixed(2)} GB`);
   console.log(
-    `improvement ${value.toFixed(4)} [${lower.toFixed(4)}, ${upper.toFixed(4)}], true ${trueGain.toFixed(4)}`,
+    `improvement ${value?.toFixed(4)} [${lower?.toFixed(4)}, ${upper?.toFixed(4)}], true ${trueGain.toFixed(4)}`,
   );
 } finally {
   rmSync(folder, { recursive: true });

@@ -1,16 +1,14 @@
 /** `pnpm bench reading [LEARNERS] [RUNS]`: from a CSV file to finished states, beside bare DuckDB. */
-import { spawnSync } from "node:child_process";
 import { mkdtempSync, rmSync, statSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
-import { fileURLToPath } from "node:url";
 import { DuckDBInstance } from "@duckdb/node-api";
 import { readLog } from "@lp/io";
 import { prepareEvents } from "@lp/pipeline";
+import { measureLp } from "../command.ts";
 import { median, time } from "../timing.ts";
 
 const [learners = "16080", runs = "3"] = process.argv.slice(2);
-const lp = fileURLToPath(new URL("../../../cli/bin/lp.js", import.meta.url));
 const folder = mkdtempSync(join(tmpdir(), "lp-"));
 const file = join(folder, "events.csv");
 
@@ -29,31 +27,46 @@ async function sessionize(): Promise<void> {
   instance.closeSync();
 }
 
-async function readAndPrepare(): Promise<{ events: number; reading: number; total: number }> {
-  const start = performance.now();
+interface Run {
+  events: number;
+  reading: number;
+  total: number;
+  /** Milliseconds on all cores together. */
+  processor: number;
+  /** The process's peak so far, in kilobytes. */
+  memory: number;
+}
+
+async function readAndPrepare(): Promise<Run> {
+  const [start, usage] = [performance.now(), process.cpuUsage()];
   const log = await readLog(file);
   const reading = performance.now() - start;
   if (log.kind !== "events") throw new Error("Expected an event log.");
   prepareEvents(log.columns);
-  return { events: log.columns.length, reading, total: performance.now() - start };
+  const { user, system } = process.cpuUsage(usage);
+  const total = performance.now() - start;
+  return {
+    events: log.columns.length,
+    reading,
+    total,
+    processor: (user + system) / 1000,
+    memory: process.resourceUsage().maxRSS,
+  };
 }
 
 try {
-  const simulate = [lp, "simulate", "--learners", learners, "--no-propensities", "--out", file];
-  const { status, stderr } = spawnSync(process.execPath, simulate, { encoding: "utf8" });
-  if (status !== 0) throw new Error(stderr);
+  measureLp("simulate", "--learners", learners, "--no-propensities", "--out", file);
 
-  const results: Record<"events" | "reading" | "total" | "bare" | "memory", number>[] = [];
+  const results: (Run & { bare: number })[] = [];
   for (let run = 0; run < Number(runs); run++) {
     results.push({
       ...(await readAndPrepare()),
-      memory: process.resourceUsage().maxRSS,
       bare: await time(sessionize, 1, 0),
     });
   }
-  const [bare, reading, total] = (["bare", "reading", "total"] as const).map(
-    (key) => median(results.map((result) => result[key])) / 1000,
-  );
+  const [bare, reading, total, processor] = (
+    ["bare", "reading", "total", "processor"] as const
+  ).map((key) => median(results.map((result) => result[key])) / 1000);
   const [{ events, memory }] = results;
   console.log(
     `${events.toLocaleString("en-US")} events, ${(statSync(file).size / 1e6).toFixed(0)} MB of CSV`,
@@ -63,6 +76,7 @@ try {
   console.log(
     `finished states           ${total.toFixed(2)} s, ${(total / bare).toFixed(1)} times the bare query`,
   );
+  console.log(`processor time            ${processor.toFixed(1)} s`);
   console.log(`peak memory of one run    ${((memory * 1024) / 1e9).toFixed(2)} GB`);
 } finally {
   rmSync(folder, { recursive: true });

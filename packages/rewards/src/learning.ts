@@ -5,12 +5,12 @@ import { composeReward, type Reward, type RewardTerm } from "./compose.ts";
 const eloStep = 0.5;
 
 /**
- * outcome − (expected − taught / K): the step of an Elo estimate, over K, so that gains add up to
+ * outcome − (expected − taught / K): the step of an Elo estimate, over K, so that gains follow
  * the change in skill and a right answer to an easy item earns almost nothing. Only an observed,
  * unaided answer shows ability, so any other step earns 0.
  *
  * An estimate that ignores `taught` reaches the same sum, but only over the next dozen answers on
- * the skill. A policy trained on that never leaves a skill, and teaches less than the one it replaces.
+ * the skill, and a policy trained on that learns never to move on.
  */
 export function correctnessGain({ outcome, expected, taught = 0, aided }: StepOutcome): number {
   if (outcome === undefined || aided) return 0;

@@ -63,7 +63,7 @@ export class ChoiceLog {
     for (let round = 0; round < rounds; round++) {
       for (const [trait, column] of columns.entries()) {
         const table = tables[trait];
-        const prior = trait === columns.length - 1 ? 5 : 0.5;
+        const prior = trait === columns.length - 1 ? 5 : 0.2;
         const observed = new Float64Array(table.length).fill(prior);
         const expected = table.map((weight) => prior * weight);
         for (let choice = 0; choice < chosen.length; choice++) {

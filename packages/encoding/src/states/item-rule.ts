@@ -10,6 +10,9 @@ import { type Bay, popularityOf, type Shelf } from "./shelf.ts";
 /** Each trait has this many bins for each move and each scaffold. */
 const bins = 13;
 
+/** Moves from one skill to another have a weight each; beyond this many pairs, they share. */
+const transitionLimit = 16_381;
+
 function groupOf(action: number): number {
   return bins * (action < firstScaffold ? Math.floor(action / 3) : action - 6);
 }
@@ -43,6 +46,7 @@ export function skillAlternatives(
     ? 1 << (levelCount + action - firstScaffold)
     : levelsOfShift(action % 3, currentLevel(memory));
   const here = (memory.lastItem && shelf.bays.get(memory.lastItem.topic)?.place) ?? -1;
+  const origin = ((memory.lastItem?.topic.index ?? -1) + 1) * encoding.skills.length;
   const bays =
     action < 3
       ? memory.current.flatMap(({ skill }) => shelf.bays.get(skill) ?? [])
@@ -63,9 +67,10 @@ export function skillAlternatives(
     alternatives.add(bay, popularity, [
       group + (record ? doublingBin(memory.events - 1 - record.position) : bins - 1),
       group + rank,
-      group + centredBin(bay.place - here),
+      group + centredBin(Math.sign(bay.place - here) * doublingBin(Math.abs(bay.place - here))),
       group + doublingBin(record?.practice ?? 0),
       group + centredBin(2 * margin),
+      (origin + bay.skill.index) % transitionLimit,
       2 * bay.skill.index + Number(move === moves.new),
     ]);
   }

@@ -30,7 +30,10 @@ export async function trainAndGrade(
   toLogged = (state: Float32Array): ArrayLike<number> => state,
 ): Promise<Graded> {
   const start = performance.now();
-  const { model, report } = await trainOffline(log, options);
+  const { model, report } = await trainOffline(log, {
+    actions: problem.actions.map((_, action) => String(action)),
+    ...options,
+  });
   const seconds = (performance.now() - start) / 1000;
   const policy = new OfflinePolicy(model);
   const learned = await policy.predict({

@@ -1,6 +1,7 @@
 import { type DecisionLog, LogError, type Policy, statesOf, withDefaults } from "@lp/core";
 import { encodeDecisions } from "@lp/encoding";
 import { crossFitQ, type Evaluation, type EvaluationLog, evaluate } from "@lp/ope";
+import { withCaveats } from "./caveats.ts";
 import type { OfflineConfig } from "./config.ts";
 import {
   countLearners,
@@ -43,9 +44,10 @@ export async function evaluateModel(
   const targetProbs = await targetOn(log, policy).finally(() => policy.dispose());
   const { gamma, horizon, seed } = model.config;
   const strata = strataOf(log, model.groups.axes);
-  return judgeAlone(
-    { ...log, targetProbs, q: undefined, strata },
-    withDefaults<OfflineConfig>({ gamma, horizon, seed }, options),
+  const config = withDefaults<OfflineConfig>({ gamma, horizon, seed }, options);
+  return withCaveats(
+    await judgeAlone({ ...log, targetProbs, q: undefined, strata }, config),
+    model.encoding,
   );
 }
 

@@ -1,8 +1,8 @@
 import { type Policy, Random, statesOf } from "@lp/core";
 import { sampleEpisodes } from "@lp/cql";
-import type { Evaluation } from "@lp/ope";
 import type { LogFacts, OfflineReport, PolicyFacts } from "@lp/report";
 import { accountOf } from "./account.ts";
+import { inTermsOfWholeLog, rewardNotice, withCaveats } from "./caveats.ts";
 import { compareRivals } from "./compare.ts";
 import { countLearners, type Dataset, type LogSource, type OfflineOptions } from "./dataset.ts";
 import { featuresOf } from "./features.ts";
@@ -41,11 +41,15 @@ export function trainOffline(
   };
   return Study.run(source, { ...options, onNotice }, async (study) => {
     const { data, config } = study;
+    const aboutReward = rewardNotice(data.encoding);
+    if (aboutReward) onNotice(aboutReward);
     const learned = await study.learn();
     options.onProgress?.({ stage: "Judging on the test learners", done: 0, total: 1 });
     const judge = await study.finalJudge();
     const log = describeLog(data);
-    const evaluation = inTermsOfWholeLog(await judge(learned.policy), log);
+    const { train, validation, test } = log.learners;
+    const judged = withCaveats(await judge(learned.policy), data.encoding);
+    const evaluation = inTermsOfWholeLog(judged, test / (train + validation + test));
     const policy = await describePolicy(study, learned);
     const { verdict, improvement, reasons } = evaluation;
     const model: OfflineModel = {
@@ -79,18 +83,6 @@ export function trainOffline(
     };
     return { model, report };
   });
-}
-
-/** An evaluation counts the learners that it lacks, but only the test part of any new ones reaches it. */
-function inTermsOfWholeLog(evaluation: Evaluation, { learners }: LogFacts): Evaluation {
-  const { moreLearnersNeeded: lacking, reasons } = evaluation;
-  if (lacking === null) return evaluation;
-  const total = learners.train + learners.validation + learners.test;
-  const moreLearnersNeeded = Number(Math.ceil((lacking * total) / learners.test).toPrecision(2));
-  const reworded = reasons.map((reason) =>
-    reason.replace(`${lacking} more learners`, `${moreLearnersNeeded} more learners in the log`),
-  );
-  return { ...evaluation, moreLearnersNeeded, reasons: reworded };
 }
 
 function describeLog({ file, train, validation, test }: Dataset): LogFacts {

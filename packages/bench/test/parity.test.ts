@@ -29,6 +29,9 @@ const dawn = find(LP_BACKENDS_PATH, "webgpu");
 const tfjsNode = find(LP_BACKENDS_PATH, "@tensorflow/tfjs-node");
 const needing = (...found) => test.skipIf(!LP_REQUIRE_ALL && !found.every(Boolean));
 
+// A software adapter compiles shaders slowly, the more so beside other tests.
+const patiently = { timeout: 600_000 };
+
 const folder = mkdtempSync(join(tmpdir(), "lp-parity-"));
 afterAll(() => rmSync(folder, { recursive: true }));
 beforeAll(async () => {
@@ -82,7 +85,7 @@ function expectShaders({ perStep }) {
   }
 }
 
-describe("in Node", () => {
+describe("in Node", patiently, () => {
   test("simd, with and without threads", async () => {
     const [alone, threaded] = [
       await inNode('checkParity("simd", { threads: 1 })'),
@@ -167,7 +170,7 @@ async function inChromium(call) {
   }
 }
 
-describe("in Chromium", () => {
+describe("in Chromium", patiently, () => {
   needing(chromiumPath)("simd with threads (needs Chromium)", async () => {
     const parity = await inChromium('checkParity("simd", { threads: 2 })');
     expectParity(parity);

@@ -8,9 +8,9 @@ import { PackJob, packPanels } from "./pack";
 import { ReduceJob, reduce } from "./reduce";
 import { dotRows, gatherRows, RowsJob, scatterRows, sumRows } from "./rows";
 
-/** A command is its kernel, its number of tasks, and then the kernel's job. */
-export function taskCount(command: usize): u32 {
-  return load<u32>(command, 4);
+/** A command is its kernel, its number of tasks (negated if too small to share), and its job. */
+export function taskCount(command: usize): i32 {
+  return load<i32>(command, 4);
 }
 
 export function runTask(command: usize, task: u32): void {

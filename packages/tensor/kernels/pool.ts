@@ -41,8 +41,8 @@ function finishTask(): void {
 
 /** Runs a command to its end. Returns false if a worker has failed. */
 export function run(command: usize): bool {
-  const tasks = taskCount(command);
-  if (tasks < 2 || tasks > mostTasks || load<i32>(workersAllowed) === 0) {
+  const tasks = u32(abs(taskCount(command)));
+  if (taskCount(command) < 2 || tasks > mostTasks || load<i32>(workersAllowed) === 0) {
     for (let task: u32 = 0; task < tasks; task++) runTask(command, task);
     return true;
   }

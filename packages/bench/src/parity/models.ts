@@ -1,5 +1,5 @@
 // Small training runs of the real models, of odd sizes, through their public interfaces.
-import { Random, statesOf } from "@lp/core";
+import { type DecisionLog, Random, statesOf } from "@lp/core";
 import {
   ClonedPolicy,
   CqlPolicy,
@@ -33,10 +33,10 @@ async function using<Owned extends { dispose(): void }, Result>(
 const cqlSizes = { batchSize: 70, members: 3, stateSize: 5, hidden: 37, actions: 7 };
 const decisions = gaussianLog(cqlSizes, 6);
 
-const cql = (clone: SavedClone): Model<SavedCql> => ({
+const cql = (clone: SavedClone, log: DecisionLog): Model<SavedCql> => ({
   train: () =>
     using(new ClonedPolicy(clone), async (behavior) => {
-      const { policy, history } = await trainCql(decisions, {
+      const { policy, history } = await trainCql(log, {
         ...cqlSizes,
         steps: 4,
         behavior,
@@ -137,5 +137,7 @@ export async function prepareModels(): Promise<Record<string, Model>> {
     await cloneBehavior(decisions, { steps: 2 }),
     async ({ saved }) => saved,
   );
-  return { cql: cql(clone), ppo, encoder };
+  // With fewer distinct states than a batch has rows, CQL takes another path.
+  const discrete = { ...decisions, state: decisions.state.map(Math.sign) };
+  return { cql: cql(clone, decisions), discreteCql: cql(clone, discrete), ppo, encoder };
 }

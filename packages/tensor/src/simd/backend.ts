@@ -79,10 +79,10 @@ export class SimdBackend extends tf.KernelBackend {
   }
 
   /** Runs a kernel on `job`, whose words are the fields of that kernel's job class, in order. */
-  launch(kernel: Kernel, tasks: number, job: number[]): void {
+  launch(kernel: Kernel, tasks: number, job: number[], worthSharing = true): void {
     if (tasks === 0) return;
-    if (tasks > 1) this.machine.startWorkers();
-    const words = [kernel, tasks, ...job];
+    if (tasks > 1 && worthSharing) this.machine.startWorkers();
+    const words = [kernel, worthSharing ? tasks : -tasks, ...job];
     this.recording?.add(words);
     this.heap.integers.set(words, this.command / 4);
     this.machine.run(this.command);

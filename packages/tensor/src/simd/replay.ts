@@ -31,6 +31,8 @@ export class Replayer {
 
   /** Returns where the results lie, until the next call. */
   call(backend: SimdBackend, inputs: Input[]): [string, Storage][] {
+    if (backend.recording)
+      throw new LpError("A compiled function may run another, but not read from it.");
     const given = inputs.map((input) => (isTensor(input) ? input : shaped(input)));
     let key = "";
     for (const input of given)

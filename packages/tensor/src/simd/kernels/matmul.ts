@@ -18,11 +18,14 @@ interface Product extends Partial<tf.BatchMatMulAttrs> {
   activation?: Activation;
 }
 
+/** Fewer multiplications than this take less time than waking another thread. */
+const taskWork = 400_000;
+
 /** Halves tasks until there are enough to share evenly, or they are too small to be worth it. */
 function taskShape(batch: number, rows: number, depth: number, columns: number): [number, number] {
   let [rowTasks, columnTasks] = [Math.ceil(rows / blockRows), 1];
   const work = batch * rows * depth * Math.max(columns, 8);
-  for (let tasks = batch * rowTasks; tasks < 12 && work / tasks > 400_000; tasks *= 2) {
+  for (let tasks = batch * rowTasks; tasks < 12 && work / tasks > taskWork; tasks *= 2) {
     // Each task packs its own part of both matrices, so near-square tasks repeat the least.
     if (columns / columnTasks >= Math.max(4 * panelColumns, (2 * rows) / rowTasks))
       columnTasks *= 2;
@@ -82,6 +85,7 @@ function multiply(
       bBatch > 1 ? 4 * depth * columns : 0,
       ...[taskRows, taskColumns, taskDepth],
     ],
+    batch * rows * depth * columns > taskWork,
   );
   const sum = reduce(backend, Reduction.Sum, out, 1, false) as tf.TensorInfo;
   backend.disposeData(out.dataId);

@@ -4,7 +4,7 @@ import { defaultStrengths, sensitivityOf } from "./inference/sensitivity.ts";
 import { type EvaluationLog, type LogInput, type PolicyFunction, toLog } from "./log/input.ts";
 import { type Steps, stepsOf } from "./log/steps.ts";
 import { checkNotEmpty } from "./log/validate.ts";
-import { type Projection, projectionsOf } from "./models/projection.ts";
+import { type StateModel, stateModelOf } from "./models/projection.ts";
 import { crossFitPropensities } from "./models/propensity.ts";
 import { type InferenceOptions, type ReturnOptions, type Settings, settingsOf } from "./options.ts";
 import type { Evaluation } from "./result.ts";
@@ -45,7 +45,7 @@ export function evaluator(
 export function summarizer(input: LogInput, options: EvaluateOptions): (target: Target) => Summary {
   const { log, settings } = prepare(input, options);
   const hashes = hashLearners(log);
-  let projections: Projection[] | undefined;
+  let states: StateModel | undefined;
 
   return (target) => {
     const steps = stepsOf(toLog({ ...log, ...target }), settings);
@@ -53,9 +53,9 @@ export function summarizer(input: LogInput, options: EvaluateOptions): (target: 
     addSteps(tally, steps, hashes);
     const possible =
       options.marginal !== false && log.stateSize > 0 && steps.log.q && steps.horizon > 1;
-    if (possible) projections ??= projectionsOf(log, steps.horizon, settings.seed);
+    if (possible) states ??= stateModelOf(log, steps.horizon, settings.seed);
     const marginal =
-      possible && projections ? summarizeMarginal(steps, projections, hashes, settings) : undefined;
+      possible && states ? summarizeMarginal(steps, states, hashes, settings) : undefined;
     const summary = summarize(tally, settings, marginal, (stratum) => marginalIn(steps, stratum));
     if (options.sensitivity) {
       const strengths = options.sensitivity === true ? defaultStrengths : options.sensitivity;
@@ -68,7 +68,7 @@ export function summarizer(input: LogInput, options: EvaluateOptions): (target: 
   /** A stratum starts in states of its own, so it needs ratios of its own. */
   function marginalIn({ log: whole, horizon }: Steps, stratum: string): Marginal {
     const part = selectEpisodes(whole, (episode) => String(whole.strata?.[episode]) === stratum);
-    const own = projectionsOf(part, horizon, settings.seed);
+    const own = stateModelOf(part, horizon, settings.seed);
     return summarizeMarginal(stepsOf(part, settings), own, hashes, { ...settings, resamples: 0 });
   }
 }

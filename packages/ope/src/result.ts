@@ -31,7 +31,7 @@ export type Verdict = "deploy" | "trial" | "keep" | "inconclusive";
 
 /** Something that the result takes on trust. Any assumption rules out `deploy`. */
 export interface Assumption {
-  name: "estimated-propensities" | "sufficient-state" | "short-horizon";
+  name: "estimated-propensities" | "sufficient-state" | "short-horizon" | "item-rule";
   description: string;
 }
 
@@ -50,6 +50,11 @@ export interface WeightSummary {
   ess: number;
   /** The same over learners' summed weights; to within about 3% where they have many episodes. */
   learnerEss: number;
+  /**
+   * The ESS that each step's own ratios predict, were steps independent. Unlike `ess`, it is not
+   * flattered when a rare large weight happens to be missing from the log.
+   */
+  expectedEss: number;
   meanWeight: number | null;
   maxWeight: number | null;
   /** The ESS and the maximum of this step's own ratios. */
@@ -64,6 +69,8 @@ export interface MarginalDiagnostics {
   /** The ESS of the thinnest step that matters. */
   smallestStepEss: number;
   meanWeight: number;
+  /** With discrete states, the share of the target's decisions that rest on `q` alone. */
+  unvisitedShare: number;
   /** To first order, what `marginalDr` misses because the state forgets earlier actions. */
   hiddenEffect: Estimate;
   /** A z-score for earlier surprises predicting later ones, which a sufficient state rules out. */

@@ -1,8 +1,9 @@
 import { intervalOf, standardError, zScoreOf } from "../inference/interval.ts";
 import { sumByLearner } from "../inference/learner-terms.ts";
 import { combine, type Replicates, resample } from "../inference/resample.ts";
+import { criticalValue, manyDegrees } from "../inference/student.ts";
 import { returnsOf, type Steps } from "../log/steps.ts";
-import type { Projection } from "../models/projection.ts";
+import type { StateModel } from "../models/projection.ts";
 import type { Settings } from "../options.ts";
 import type { Estimate, MarginalDiagnostics } from "../result.ts";
 import { bucketCount } from "../sums/learners.ts";
@@ -10,6 +11,7 @@ import { dot, effectiveSize, sum } from "../vectors.ts";
 import type { Candidate } from "../verdict/candidates.ts";
 import { thresholds, weightChecks } from "../verdict/checks.ts";
 import { marginalTerms } from "./marginal.ts";
+import { unvisitedOf } from "./unvisited.ts";
 
 /** Marginalized DR's part of an evaluation. */
 export interface Marginal {
@@ -22,13 +24,14 @@ export interface Marginal {
 
 export function summarizeMarginal(
   steps: Steps,
-  projections: readonly Projection[],
+  states: StateModel,
   hashes: Uint32Array,
   settings: Settings,
 ): Marginal {
   const { log } = steps;
   const { confidence } = settings;
-  const terms = marginalTerms(steps, projections);
+  const terms = marginalTerms(steps, states.projections);
+  const unvisited = unvisitedOf(steps, states, terms.stepWeight);
   const returns = returnsOf(steps);
   const columns = [
     returns.map(() => 1),
@@ -59,14 +62,22 @@ export function summarizeMarginal(
 
   const stateLooksSufficient =
     Math.max(Math.abs(zScoreOf(memory)), Math.abs(zScoreOf(hidden))) < thresholds.sufficiencyZ;
-  function allowingForState(replicates: Replicates): Estimate {
+
+  /** The interval, widened for what the terms themselves cannot show. */
+  function widened(replicates: Replicates): Estimate {
     const plain = intervalOf(replicates, confidence);
-    if (stateLooksSufficient || plain.lower === null || plain.upper === null) return plain;
-    const { lower, upper } = intervalOf(combine(replicates, hidden, 1), confidence);
+    const { value: middle, lower, upper } = plain;
+    if (middle === null || lower === null || upper === null) return plain;
+    const other = stateLooksSufficient
+      ? plain
+      : intervalOf(combine(replicates, hidden, 1), confidence);
+    const margin = unvisited.error * criticalValue(confidence, manyDegrees);
+    const below = Math.hypot(middle - Math.min(lower, other.lower ?? lower), margin);
+    const above = Math.hypot(Math.max(upper, other.upper ?? upper) - middle, margin);
     return {
-      ...plain,
-      lower: Math.min(plain.lower, lower ?? plain.lower),
-      upper: Math.max(plain.upper, upper ?? plain.upper),
+      value: middle,
+      lower: middle - below + Math.min(0, unvisited.effect),
+      upper: middle + above + Math.max(0, unvisited.effect),
     };
   }
 
@@ -74,18 +85,18 @@ export function summarizeMarginal(
   const learnerEss = effectiveSize(sum(weights), dot(weights, weights));
   const evidence = {
     learners: weights.length,
-    ess: Math.min(learnerEss, (terms.smallestStepEss * thresholds.ess) / thresholds.stepEss),
+    ess: terms.smallestStepEss > 0 ? learnerEss : 0,
     meanWeight: meanWeight.value,
     meanWeightError: standardError(meanWeight),
   };
   const gain = combine(value, baseline, -1);
   return {
-    estimate: allowingForState(value),
+    estimate: widened(value),
     stepWeight: terms.stepWeight,
     candidate: {
       name: "marginalDr",
       gain,
-      improvement: allowingForState(gain),
+      improvement: widened(gain),
       evidence,
       checks: weightChecks(evidence, settings.propensities),
     },
@@ -93,6 +104,7 @@ export function summarizeMarginal(
       learnerEss,
       smallestStepEss: terms.smallestStepEss,
       meanWeight: meanWeight.value,
+      unvisitedShare: unvisited.share,
       hiddenEffect: intervalOf(hidden, confidence),
       memory: zScoreOf(memory),
       stateLooksSufficient,

@@ -2,7 +2,6 @@ import { discountedSums, type Steps } from "../log/steps.ts";
 import type { Projection } from "../models/projection.ts";
 import { takeRows } from "../models/states.ts";
 import { dot, effectiveSize, sum, vector } from "../vectors.ts";
-import { thresholds } from "../verdict/checks.ts";
 
 /** `[episodes]` terms, whose means and spread give the estimate and its diagnostics. */
 export interface MarginalTerms {
@@ -59,10 +58,7 @@ export function marginalTerms(steps: Steps, projections: readonly Projection[]):
       forgotten[row] = forgotten[row - 1] + arriving[index] - fitted[index];
       earlier[row] = earlier[row - 1] + surprise[row - 1];
     });
-    if (
-      (gamma ** time * sum(fitted)) / episodes >= leastMass &&
-      gamma ** time >= thresholds.discount
-    ) {
+    if ((gamma ** time * sum(fitted)) / episodes >= leastMass) {
       smallestStepEss = Math.min(smallestStepEss, effectiveSize(sum(raw), dot(raw, raw)));
     }
   });

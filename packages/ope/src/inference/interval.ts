@@ -1,23 +1,23 @@
 import type { Estimate } from "../result.ts";
 import type { Replicates } from "./resample.ts";
-import { criticalValue } from "./student.ts";
+import { criticalValue, manyDegrees } from "./student.ts";
 
 /**
- * The smallest interval that holds both the percentile bootstrap's and the jackknife's t interval.
- * The first follows skew. The second does not shrink when a few learners carry much of the weight:
- * its degrees of freedom are Satterthwaite's, which fall as the tails grow heavier.
+ * The smallest interval that holds the percentile bootstrap's interval and the jackknife's t
+ * interval, stretched on the side of any skew. The jackknife does not shrink when a few learners carry
+ * much of the weight, and its degrees of freedom (Satterthwaite's) fall as the tails grow heavier.
  */
 export function intervalOf(replicates: Replicates, confidence: number): Estimate {
   const { value, jackknife, bootstrap } = replicates;
   if (!Number.isFinite(value)) return { value: null, lower: null, upper: null };
-  const { error, degrees } = spreadOf(jackknife);
+  const { error, degrees, skew } = spreadOf(jackknife);
   const defined = bootstrap.every(Number.isFinite)
     ? bootstrap.slice()
     : bootstrap.filter(Number.isFinite);
   const ends: number[] = [];
   if (Number.isFinite(error)) {
     const margin = error * criticalValue(confidence, degrees);
-    ends.push(value - margin, value + margin);
+    ends.push(value - margin, value + margin, value + error * skewedReach(skew, confidence));
   }
   // A statistic that rests on one learner is undefined in 37% of resamples, and has no interval.
   if (jackknife.length > 1 && defined.length > 0.75 * bootstrap.length) {
@@ -26,6 +26,20 @@ export function intervalOf(replicates: Replicates, confidence: number): Estimate
     ends.push(value, defined[outside], defined[defined.length - 1 - outside]);
   }
   return { value, lower: finite(Math.min(...ends)), upper: finite(Math.max(...ends)) };
+}
+
+/**
+ * How many standard errors the interval must reach on the side of the skew. A sample that lacks a
+ * rare large term has both too low an estimate and too small an error; Hall's (1992) cubic
+ * transformation of the t statistic allows for that. It is cut off where it stops being reliable.
+ */
+function skewedReach(skew: number, confidence: number): number {
+  const size = Math.abs(skew);
+  if (!(size > 1e-3)) return 0;
+  const root = Math.cbrt(
+    Math.max(0, 1 - size * (criticalValue(confidence, manyDegrees) + size / 6)),
+  );
+  return (3 * (1 - root)) / skew;
 }
 
 /** The jackknife's standard error, or NaN where there is none. */
@@ -38,7 +52,7 @@ export function zScoreOf(replicates: Replicates, expected = 0): number {
   return finite((replicates.value - expected) / standardError(replicates)) ?? 0;
 }
 
-function spreadOf(jackknife: Float64Array): { error: number; degrees: number } {
+function spreadOf(jackknife: Float64Array): { error: number; degrees: number; skew: number } {
   const count = jackknife.length;
   let mean = 0;
   let largest = 0;
@@ -47,16 +61,19 @@ function spreadOf(jackknife: Float64Array): { error: number; degrees: number } {
   for (let index = 0; index < count; index++) {
     largest = Math.max(largest, Math.abs(jackknife[index] - mean));
   }
-  if (count < 2 || largest === 0) return { error: count < 2 ? Number.NaN : 0, degrees: 1 };
+  if (count < 2 || largest === 0) return { error: count < 2 ? Number.NaN : 0, degrees: 1, skew: 0 };
   let squares = 0;
+  let cubes = 0;
   let fourths = 0;
   for (let index = 0; index < count; index++) {
     const deviation = (jackknife[index] - mean) / largest; // Scaled, so that powers stay finite.
     squares += deviation * deviation;
+    cubes += deviation * deviation * deviation;
     fourths += deviation * deviation * deviation * deviation;
   }
   return {
     error: largest * Math.sqrt((squares * (count - 1)) / count),
+    skew: -cubes / squares ** 1.5, // Leaving out a large term lowers the statistic.
     degrees: Math.min(count - 1, 2 / Math.max(0, fourths / squares ** 2 - 1 / count)),
   };
 }

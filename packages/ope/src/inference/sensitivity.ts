@@ -1,14 +1,29 @@
 import { checkNumber } from "@lp/core";
-import { discountedSums, rowsByStep, type Steps } from "../log/steps.ts";
+import { discountedSums, type Steps } from "../log/steps.ts";
 import { checkPropensities } from "../log/validate.ts";
 import type { Evaluation, Sensitivity } from "../result.ts";
-import { sum, vector } from "../vectors.ts";
+import { range, sum, vector } from "../vectors.ts";
 import { finite } from "./interval.ts";
 import { clusteredMean } from "./learner-terms.ts";
 import { criticalValue } from "./student.ts";
 
-export const defaultStrengths = [1.05, 1.1, 1.25, 1.5, 2, 3];
+export const defaultStrengths = [1.1, 1.5, 2];
 const strongest = 100;
+
+/** One step's decisions. Episodes go longest first, so those still running are always a prefix. */
+interface Slice {
+  outcome: Float64Array;
+  propensity: Float64Array;
+  weight: Float64Array;
+}
+
+/** The least and the most that weights can be: `[episodes]`, and in all for the ended episodes. */
+interface Box {
+  low: Float64Array;
+  high: Float64Array;
+  endedLow: number;
+  endedHigh: number;
+}
 
 /**
  * Bounds under the marginal sensitivity model (Tan, 2006; Zhao, Small and Bhattacharya, 2019): a
@@ -25,101 +40,140 @@ export function sensitivityOf(
   strengths: readonly number[],
   stateWeight?: Float64Array,
 ): Sensitivity {
-  const { log, gamma, ratio } = steps;
-  const propensity = checkPropensities(log);
+  const { log, gamma } = steps;
+  const { episodeOffsets: offsets } = log;
   const plain = recommended === "snips";
-  const outcome = plain ? log.reward : steps.residual;
-  const byStep = rowsByStep(log, steps.horizon);
-  const [low, high, influence] = [0, 1, 2].map(() => new Float64Array(ratio.length));
-  const { value, lower, upper } = improvement;
+  const lengthOf = (episode: number): number => offsets[episode + 1] - offsets[episode];
+  const order = range(offsets.length - 1).sort((a, b) => lengthOf(b) - lengthOf(a));
+  const propensity = checkPropensities(log);
+  const slices = Array.from({ length: steps.horizon }, (_, time): Slice => {
+    const count = order.findLastIndex((episode) => lengthOf(episode) > time) + 1;
+    const at = (column: Float64Array): Float64Array =>
+      vector(count, (rank) => column[offsets[order[rank]] + time]);
+    return {
+      outcome: at(plain ? log.reward : steps.residual),
+      propensity: at(propensity),
+      weight: at(stateWeight ?? steps.ratio),
+    };
+  });
+  const unweighted = discountedSums(
+    steps,
+    (row, time) => (time === 0 && !plain ? steps.value[row] : 0) - log.reward[row],
+  );
+  const [value, lower, upper] = [improvement.value, improvement.lower, improvement.upper].map(
+    (end) => end ?? Number.NaN,
+  );
 
   /** The far end of the interval: the lower for a `sign` of −1, and the upper for 1. */
   function bound(strength: number, sign: number): number {
+    const reported = sign < 0 ? lower : upper;
+    if (strength === 1) return reported;
+    const box = {
+      low: vector(order.length, () => 1),
+      high: vector(order.length, () => 1),
+      endedLow: 0,
+      endedHigh: 0,
+    };
+    const influence = new Float64Array(order.length);
     let shift = 0;
-    const ended = { low: 0, high: 0 };
-    let scale = 1;
-    byStep.forEach((rows, time) => {
-      if (time > 0) {
-        for (const row of byStep[time - 1]) {
-          if (!steps.continues[row]) {
-            ended.low += low[row];
-            ended.high += high[row];
-          }
-        }
-        ended.low /= scale;
-        ended.high /= scale;
-      }
-      let mass = ended.high;
-      for (const row of rows) {
-        const chance = propensity[row];
-        const chained = time > 0 && !stateWeight;
-        const own = stateWeight ? stateWeight[row] : ratio[row];
-        low[row] = own * (chained ? low[row - 1] / scale : 1) * (chance + (1 - chance) / strength);
-        high[row] =
-          own * (chained ? high[row - 1] / scale : 1) * (chance + (1 - chance) * strength);
-        mass += high[row];
-      }
-      scale = stateWeight ? 1 : mass; // Keeps products of ratios within range.
-      shift += gamma ** time * extremeMean(rows, ended, sign);
+    slices.forEach((slice, time) => {
+      advance(box, slice, slices[time - 1]?.weight.length ?? 0, strength, !stateWeight);
+      shift +=
+        gamma ** time *
+        extremeMean(box, slice.outcome, sign, influence, gamma ** time * order.length);
     });
-    const terms = discountedSums(
-      steps,
-      (row, time) =>
-        influence[row] - log.reward[row] + (time === 0 && !plain ? steps.value[row] : 0),
+    const terms = unweighted.slice();
+    for (let rank = 0; rank < order.length; rank++) terms[order[rank]] += influence[rank];
+    const { error, learners } = clusteredMean(log, terms);
+    const margin = error * criticalValue(confidence, Math.max(1, learners - 1));
+    return (
+      sum(unweighted) / order.length + shift + sign * Math.max(Math.abs(reported - value), margin)
     );
-    const { mean, error, learners } = clusteredMean(log, terms);
-    const reported = Math.abs(((sign < 0 ? lower : upper) ?? Number.NaN) - (value ?? Number.NaN));
-    const margin =
-      strength === 1 ? 0 : error * criticalValue(confidence, Math.max(1, learners - 1));
-    return mean + shift + sign * Math.max(reported, margin);
   }
 
-  /** Dinkelbach's iteration. An ended episode has an outcome of 0. */
-  function extremeMean(
-    rows: Int32Array,
-    ended: { low: number; high: number },
-    sign: number,
-  ): number {
-    const weights = vector(rows.length, (index) => high[rows[index]]);
-    let mean = 0;
-    let mass = 0;
-    for (let round = 0; round < 50; round++) {
-      let total = 0;
-      for (let index = 0; index < rows.length; index++) {
-        const row = rows[index];
-        weights[index] = sign * high[row] * (outcome[row] - mean) > 0 ? high[row] : low[row];
-        total += weights[index] * outcome[row];
-      }
-      mass = sum(weights) + (sign * mean < 0 ? ended.high : ended.low);
-      const settled = Math.abs(total / mass - mean) <= 1e-9 * Math.abs(mean);
-      mean = total / mass;
-      if (settled || Number.isNaN(mean)) break;
-    }
-    const episodes = byStep[0].length;
-    const drift = sum(
-      vector(rows.length, (index) => weights[index] * (outcome[rows[index]] - mean)),
-    );
-    rows.forEach((row, index) => {
-      influence[row] =
-        (episodes / mass) * (weights[index] * (outcome[row] - mean) - drift / rows.length);
-    });
-    return mean;
-  }
-
-  let [survived, erased] = [1, strongest];
-  const gains = (lower ?? 0) > 0;
-  for (let round = 0; gains && round < 12; round++) {
-    const middle = Math.sqrt(survived * erased);
-    if (bound(middle, -1) > 0) survived = middle;
-    else erased = middle;
-  }
   return {
     confounder: stateWeight ? "momentary" : "any",
-    erasedAt: gains ? survived : null,
+    erasedAt: lower > 0 ? lastPositive((strength) => bound(strength, -1)) : null,
     bounds: strengths.map((strength) => ({
       strength: checkNumber("sensitivity", strength, { min: 1, max: strongest }),
       lower: finite(bound(strength, -1)),
       upper: finite(bound(strength, 1)),
     })),
   };
+}
+
+/** Moves the box on a step. Chained weights are rescaled, so that their products stay in range. */
+function advance(
+  box: Box,
+  { propensity, weight }: Slice,
+  before: number,
+  strength: number,
+  chained: boolean,
+): void {
+  const { low, high } = box;
+  const scale = chained ? 1 / (sum(high.subarray(0, before || high.length)) + box.endedHigh) : 1;
+  box.endedLow = scale * (box.endedLow + sum(low.subarray(weight.length, before)));
+  box.endedHigh = scale * (box.endedHigh + sum(high.subarray(weight.length, before)));
+  const weakness = 1 / strength;
+  for (let rank = 0; rank < weight.length; rank++) {
+    const chance = propensity[rank];
+    low[rank] =
+      weight[rank] * (chained ? scale * low[rank] : 1) * (chance + (1 - chance) * weakness);
+    high[rank] =
+      weight[rank] * (chained ? scale * high[rank] : 1) * (chance + (1 - chance) * strength);
+  }
+}
+
+/**
+ * The extreme weighted mean, by Dinkelbach's iteration; an ended episode's outcome is 0. It adds
+ * `factor` × each episode's part in the mean's error to `influence`.
+ */
+function extremeMean(
+  box: Box,
+  outcome: Float64Array,
+  sign: number,
+  influence: Float64Array,
+  factor: number,
+): number {
+  const { low, high } = box;
+  let mean = 0;
+  let mass = 0;
+  const weightAt = (rank: number): number =>
+    low[rank] + Number(sign * high[rank] * (outcome[rank] - mean) > 0) * (high[rank] - low[rank]);
+  for (let round = 0, change = Infinity; round < 50 && change > 1e-3 * Math.abs(mean); round++) {
+    let total = 0;
+    mass = sign * mean < 0 ? box.endedHigh : box.endedLow;
+    for (let rank = 0; rank < outcome.length; rank++) {
+      const weight = weightAt(rank);
+      mass += weight;
+      total += weight * outcome[rank];
+    }
+    change = Math.abs(total / mass - mean);
+    mean = total / mass;
+  }
+  for (let rank = 0; rank < outcome.length; rank++) {
+    influence[rank] += (factor / mass) * weightAt(rank) * (outcome[rank] - mean);
+  }
+  return mean;
+}
+
+/** Where a falling bound reaches 0, to within 3% of ln Γ, by false position on ln Γ. */
+function lastPositive(bound: (strength: number) => number): number {
+  const limit = Math.log(strongest);
+  let safe = { at: 0, height: bound(1) };
+  let erased: typeof safe | undefined;
+  for (let round = 0, at = 0.1; round < 16; round++) {
+    const point = { at, height: bound(Math.exp(at)) };
+    const previous = safe;
+    if (point.height > 0) safe = point;
+    else erased = point;
+    if (safe.at === limit || (erased && erased.at - safe.at < 0.03 * safe.at)) break;
+    const other = erased ?? previous;
+    const root = safe.at + (safe.height * (other.at - safe.at)) / (safe.height - other.height);
+    // Aiming a little past the root, on the side that did not move, closes the bracket.
+    at = root * (point.height > 0 ? 1.012 : 0.988);
+    const ceiling = erased?.at ?? limit;
+    if (!(at > safe.at && at < ceiling)) at = erased ? (safe.at + ceiling) / 2 : limit;
+  }
+  return Math.exp(safe.at);
 }

@@ -1,4 +1,5 @@
 import { type ReturnOptions, settingsOf } from "../options.ts";
+import { sum, vector } from "../vectors.ts";
 import { type LogInput, toLog } from "./input.ts";
 import { longestEpisode } from "./steps.ts";
 import { checkNotEmpty, checkOutcomes } from "./validate.ts";
@@ -26,14 +27,21 @@ export function chooseHorizon(input: LogInput, options: Pick<ReturnOptions, "gam
       rewards[time] += Math.abs(reward[row]);
     }
   }
-  const horizon = Math.max(covering(steps, gamma), covering(rewards, gamma));
+  const horizon = Math.max(
+    ...[steps, rewards].map((amounts) =>
+      covering(
+        vector(longest, (time) => gamma ** time * amounts[time]),
+        coverage,
+      ),
+    ),
+  );
   return longest <= 1.5 * horizon ? longest : horizon;
 }
 
-function covering(amounts: Float64Array, gamma: number): number {
-  const discounted = amounts.map((amount, time) => amount * gamma ** time);
-  let missing = coverage * discounted.reduce((total, amount) => total + amount);
-  let horizon = 0;
-  while (missing > 0) missing -= discounted[horizon++];
-  return horizon;
+/** How many of `amounts`, from the first, it takes to reach `share` of their sum. */
+export function covering(amounts: Float64Array, share: number): number {
+  let missing = share * sum(amounts);
+  let count = 0;
+  while (missing > 0) missing -= amounts[count++];
+  return count;
 }

@@ -13,7 +13,7 @@ import { type ReturnOptions, settingsOf } from "../options.ts";
 import { range } from "../vectors.ts";
 import { type FoldOptions, foldsOf, putRows, rowsOf, subsample } from "./folds.ts";
 import { linearRegressor, type Predict, type RegressionData, type Regressor } from "./regressor.ts";
-import { type States, takeRows, takeStates } from "./states.ts";
+import { changingColumns, takeColumns, takeRows, takeStates } from "./states.ts";
 
 export interface FqeOptions extends ReturnOptions {
   /** @defaultValue `linearRegressor` */
@@ -210,23 +210,4 @@ function expectation(policy: Matrix, row: number, q: Matrix, place: number, widt
   for (let choice = 0; choice < width; choice++)
     value += policy[row * width + choice] * q[place * width + choice];
   return value;
-}
-
-/** The columns that differ between episodes at some step, which leaves out clocks and constants. */
-function changingColumns({ state, stateSize }: States, byStep: readonly Int32Array[]): Int32Array {
-  return range(stateSize).filter((column) =>
-    byStep.some((rows) =>
-      rows.some((row) => state[row * stateSize + column] !== state[rows[0] * stateSize + column]),
-    ),
-  );
-}
-
-function takeColumns({ rows, state, stateSize }: States, columns: Int32Array): States {
-  if (columns.length === stateSize) return { rows, stateSize, state };
-  const taken = new Float32Array(rows * columns.length);
-  for (let row = 0, at = 0; row < rows; row++) {
-    for (let place = 0; place < columns.length; place++)
-      taken[at++] = state[row * stateSize + columns[place]];
-  }
-  return { rows, stateSize: columns.length, state: taken };
 }

@@ -1,10 +1,18 @@
 import type { EvaluationLog } from "../log/input.ts";
 import { rowsByStep } from "../log/steps.ts";
 import { checkStates } from "../log/validate.ts";
-import { range } from "../vectors.ts";
+import { range, sum } from "../vectors.ts";
 import { expand, fitBasis } from "./basis.ts";
 import { crossProduct, multiply, ridgeSolver } from "./dense.ts";
-import { cellsOf, countsOf, type States, takeRows, takeStates } from "./states.ts";
+import {
+  type Cells,
+  cellsOf,
+  changingColumns,
+  type States,
+  takeColumns,
+  takeRows,
+  takeStates,
+} from "./states.ts";
 
 /** The rows of one step, and the estimate of E[value | state] among them. */
 export interface Projection {
@@ -17,28 +25,47 @@ const mostFeatures = 128;
 /** The multiply-adds that all the steps' Gram matrices may take. */
 const budget = 6e8;
 
-/** One projection for each step: exact means where states are discrete, and least squares if not. */
-export function projectionsOf(log: EvaluationLog, horizon: number, seed: number): Projection[] {
-  checkStates(log);
-  const byStep = rowsByStep(log, horizon);
-  const total = byStep.reduce((sum, rows) => sum + rows.length, 0);
-  const discrete =
-    cellsOf({ ...log, rows: log.action.length, mask: undefined }).index !== undefined;
-  const width = Math.min(mostFeatures, Math.sqrt((2 * budget) / total));
-  return byStep.map((rows, time) => {
-    const states = takeStates(log, rows);
-    const project = discrete ? cellMeans(states) : leastSquares(states, width, seed + time);
-    return { rows, project };
-  });
+/** All that marginalized DR needs to know of a log's states, whatever the target policy. */
+export interface StateModel {
+  /** For each step: exact means where states are discrete, and least squares if not. */
+  projections: Projection[];
+  /** Where they are discrete: every row's state, apart from any column that only counts steps. */
+  cells?: Cells;
 }
 
-function cellMeans(states: States): Projection["project"] {
-  const cells = cellsOf(states, states.rows);
-  const action = new Int32Array(states.rows);
-  const counts = countsOf(cells, action, 1);
+export function stateModelOf(log: EvaluationLog, horizon: number, seed: number): StateModel {
+  checkStates(log);
+  const byStep = rowsByStep(log, horizon);
+  const all = { rows: log.action.length, state: log.state, stateSize: log.stateSize };
+  const discrete = cellsOf(all).index !== undefined;
+  const cells = discrete ? cellsOf(takeColumns(all, changingColumns(all, byStep))) : undefined;
+  const width = Math.min(
+    mostFeatures,
+    Math.sqrt((2 * budget) / sum(byStep.map((rows) => rows.length))),
+  );
+  const projections = byStep.map((rows, time) => ({
+    rows,
+    project: cells
+      ? cellMeans(takeRows(cells.cellOf, 1, rows))
+      : leastSquares(takeStates(log, rows), width, seed + time),
+  }));
+  return { projections, cells };
+}
+
+function cellMeans(cellOf: Int32Array): Projection["project"] {
+  const cellCount = 1 + cellOf.reduce((most, cell) => Math.max(most, cell));
+  function sumsOf(values: Float64Array): Float64Array {
+    const sums = new Float64Array(cellCount);
+    for (let row = 0; row < cellOf.length; row++) sums[cellOf[row]] += values[row];
+    return sums;
+  }
+  const counts = sumsOf(new Float64Array(cellOf.length).fill(1));
   return (values) => {
-    const means = countsOf(cells, action, 1, values).map((sum, cell) => sum / counts[cell]);
-    return takeRows(means, 1, cells.cellOf);
+    const sums = sumsOf(values);
+    const means = new Float64Array(cellOf.length);
+    for (let row = 0; row < means.length; row++)
+      means[row] = sums[cellOf[row]] / counts[cellOf[row]];
+    return means;
   };
 }
 

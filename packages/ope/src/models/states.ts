@@ -89,3 +89,25 @@ export function countsOf(
   }
   return sums;
 }
+
+/** The columns that differ between episodes at some step, which leaves out clocks and constants. */
+export function changingColumns(
+  { state, stateSize }: States,
+  byStep: readonly Int32Array[],
+): Int32Array {
+  return range(stateSize).filter((column) =>
+    byStep.some((rows) =>
+      rows.some((row) => state[row * stateSize + column] !== state[rows[0] * stateSize + column]),
+    ),
+  );
+}
+
+export function takeColumns({ rows, state, stateSize }: States, columns: Int32Array): States {
+  if (columns.length === stateSize) return { rows, stateSize, state };
+  const taken = new Float32Array(rows * columns.length);
+  for (let row = 0, at = 0; row < rows; row++) {
+    for (let place = 0; place < columns.length; place++)
+      taken[at++] = state[row * stateSize + columns[place]];
+  }
+  return { rows, stateSize: columns.length, state: taken };
+}

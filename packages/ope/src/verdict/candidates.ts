@@ -1,10 +1,12 @@
 import { spreadHorizons, type Weighted, weightedEstimates } from "../estimators/weighted.ts";
 import { intervalOf, standardError, widthOf } from "../inference/interval.ts";
 import { combine, type Replicates } from "../inference/resample.ts";
+import { covering } from "../log/horizon.ts";
 import type { Settings } from "../options.ts";
 import type { Check, Estimate, Evaluation, HorizonResult, WeightSummary } from "../result.ts";
 import { learnersIn } from "../sums/learners.ts";
 import type { Table } from "../sums/table.ts";
+import { vector } from "../vectors.ts";
 import { allPassed, thresholds, type WeightEvidence, weightChecks } from "./checks.ts";
 import { weightSummaries } from "./diagnostics.ts";
 
@@ -37,7 +39,11 @@ export function analyse(table: Table, hasValues: boolean, settings: Settings): A
   const summaries = weightSummaries(table);
   const horizons = spreadHorizons(summaries.length, mostHorizons);
   const weighted = weightedEstimates(table, gamma, horizons, settings);
-  const counted = summaries.filter((_, time) => gamma ** time >= thresholds.discount);
+  const discounted = vector(
+    summaries.length,
+    (time) => gamma ** time * table.slots[time + 1].count,
+  );
+  const counted = summaries.slice(0, covering(discounted, thresholds.stepsThatCount));
 
   function candidateAt(index: number, snips: Replicates, wdr: Replicates): Candidate {
     const tighter = standardError(snips) < clearlyTighter * standardError(wdr);
@@ -50,7 +56,7 @@ export function analyse(table: Table, hasValues: boolean, settings: Settings): A
       ess: counted
         .slice(0, horizons[index])
         .reduce(
-          (least, { learnerEss }) => Math.min(least, learnerEss),
+          (least, { learnerEss, expectedEss }) => Math.min(least, learnerEss, expectedEss),
           Number.isNaN(gain.value) ? 0 : Infinity,
         ),
       meanWeight: meanWeight.value,

@@ -5,8 +5,7 @@ import type { Profile } from "../sums/profile.ts";
 export const thresholds = {
   learners: 50,
   ess: 30,
-  /** State ratios pool their steps, so a single step may be this much thinner. */
-  stepEss: 10,
+
   /** Beyond this, the state is taken to be insufficient. */
   sufficiencyZ: 2.5,
   unsupportedMass: 0.01,
@@ -17,8 +16,8 @@ export const thresholds = {
   propensityZ: 5,
   propensityGap: { logged: 0.01, estimated: 0.05 },
   horizonCoverage: 0.9,
-  /** Steps that are discounted below this have no say in adequacy. */
-  discount: 0.01,
+  /** Weights are judged over the steps that hold this share of the logged discounted steps. */
+  stepsThatCount: 0.99,
 } as const;
 
 export type Source = "logged" | "estimated";

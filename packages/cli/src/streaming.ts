@@ -5,6 +5,7 @@ import type { DecisionFiles } from "@lp/io";
 import type { Accumulator, Evaluation } from "@lp/ope";
 import { type Command, Option } from "commander";
 import type { LogFlags } from "./log-options.ts";
+import { isStore } from "./store-log.ts";
 
 /** What {@link withStreamOptions} adds to a command's options. */
 export interface StreamFlags {
@@ -52,7 +53,8 @@ export async function evaluateInParts(
 ): Promise<Parts | undefined> {
   if (flags.merge) return { evaluation: await merge(path, settings) };
   const readsOnce = path === "-" || statSync(path, { throwIfNoEntry: false })?.isFIFO();
-  if (!flags.partial && (flags.inMemory || flags.policy || readsOnce)) return undefined;
+  if (!flags.partial && (flags.inMemory || flags.policy || readsOnce || (await isStore(path))))
+    return undefined;
 
   // A log that turns out to be small is opened again, and its notices would come twice.
   let streaming = flags.partial ?? false;

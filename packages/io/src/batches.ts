@@ -10,6 +10,9 @@ import { columnName, scanRows } from "./rows.ts";
 import type { Reading, Source } from "./source.ts";
 import { store, Table } from "./table.ts";
 
+/** How many values may wait in memory to be written. */
+const heldCells = 20_000_000;
+
 /** A decision log whose header has been read. */
 export interface DecisionFiles {
   /** Its counts of rows are filled in as the batches are read. */
@@ -93,8 +96,12 @@ async function dealByLearner(source: Source, layout: Layout, count: number): Pro
   const keys = (layout.fields.get("student_id") ?? []).map(
     (origin) => `rtrim(nfc_normalize(trim(${columnName(origin)}::varchar)), '0.,')`,
   );
-  await database.run(`set partitioned_write_max_open_files = 250`);
-  await database.run(`set partitioned_write_flush_threshold = 100000`);
+  // Each open file holds a row group in memory until it is full.
+  const heldRows = heldCells / (layout.fields.size + 4);
+  const groupRows = count * 8192 <= heldRows ? 8192 : 2048;
+  const openFiles = Math.max(8, Math.min(Math.floor(heldRows / groupRows), 240));
+  await database.run(`set partitioned_write_max_open_files = ${openFiles}`);
+  await database.run("set partitioned_write_flush_threshold = 100000");
   const folders: string[] = [];
   let written = 0;
   await scanRows(source, layout, async (query) => {
@@ -102,7 +109,7 @@ async function dealByLearner(source: Source, layout: Layout, count: number): Pro
     mkdirSync(folder);
     const { rowsChanged } = await database.connection.run(
       `copy (select *, hash(${keys}) % ${count} as batch from (select *, row_number() over () + ${written} as position from (${query})))
-       to ${literal(folder)} (format parquet, partition_by batch, row_group_size 8192, compression lz4)`,
+       to ${literal(folder)} (format parquet, partition_by batch, row_group_size ${groupRows}, compression lz4)`,
     );
     written += rowsChanged;
     folders.push(folder);

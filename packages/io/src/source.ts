@@ -16,7 +16,8 @@ export interface Reading {
   /** The file, folder or pattern. */
   path: string;
   files: number;
-  format: InputFile["format"];
+  /** `delimited`, `json` or `parquet`, or another reader's own word. */
+  format: string;
   preset?: string;
   /** Rows of data: those that were returned, and those in `dropped`. */
   rows: number;

@@ -18,7 +18,7 @@ type Settings = ConstructorParameters<typeof Accumulator>[0] & { actions?: reado
 
 type Parts = { partial: string } | { evaluation: Evaluation };
 
-/** Up to this many values, evaluating a log in memory takes less than 2 GB. */
+/** Logs of up to this many values are read whole, so that models can be fitted to them. */
 const cellsInMemory = 20_000_000;
 
 export function withStreamOptions(command: Command): Command {

@@ -13,7 +13,7 @@ import {
   updateAgent,
 } from "../src/paths/agent/index.ts";
 
-await useBackend();
+await useBackend("simd", { threads: 1 });
 const course = englishCourse();
 const { catalog, prerequisites } = course;
 const histories = [...simulateHistories(course, { learners: 150, sessions: 3 })];
@@ -91,6 +91,17 @@ test("an easy skill is neither mastered nor a way in until the learner has shown
     skill: "vocabulary_01",
   });
   expect(agent.explain(offers[2], [0])[0].cause).toBe("review");
+});
+
+test("a retired item is never offered, even after saving, and its skill locks nothing", async () => {
+  const current = catalog.filter(({ skills }) => !skills.includes("vocabulary_01"));
+  const saved = await (await create({ offered: current.map(({ id }) => id) })).export();
+  const agent = await PathAgent.create(encoder, saved);
+  const requests = [{ goal: ["vocabulary_02"] }, { allowed: [catalog[0].id] }];
+  const [open, shut] = await agent.offer(requests.map((request) => agent.recall([], request)));
+  expect(new Set(open.items.flatMap((item) => catalog[item].skills))).toContain("vocabulary_02");
+  expect(current).toEqual(expect.arrayContaining(open.items.map((item) => catalog[item])));
+  expect(shut.status).toBe("blocked");
 });
 
 test("meeting the goal ends a path, and pays for the steps saved", async () => {

@@ -50,6 +50,7 @@ const timeSignal = signalNames.indexOf("timeOnTask");
 export class PathAgent {
   readonly policy: ActorCritic;
   readonly reward: Reward<PathStep>;
+  private readonly offered?: ReadonlySet<number>;
 
   private constructor(
     readonly encoder: PathEncoder,
@@ -61,6 +62,10 @@ export class PathAgent {
     start: SavedActorCritic | number,
   ) {
     this.reward = pathReward(settings.reward);
+    const current = new Set(
+      settings.offered?.flatMap((id) => curriculum.itemNumbers.get(id) ?? []),
+    );
+    if (settings.offered && current.size < curriculum.items.length) this.offered = current;
     const scorer = pathScorer(embeddings, encoder.architecture.stateSize, settings.rules.limit);
     this.policy = new ActorCritic(scorer, start);
   }
@@ -72,7 +77,11 @@ export class PathAgent {
   static async create(encoder: PathEncoder, options: NewAgent = {}): Promise<PathAgent> {
     const { prerequisites = [], policy = 1, onNotice } = options;
     const settings = agentSettings(options);
-    const catalog = encoder.catalog();
+    const offered = settings.offered && new Set(settings.offered);
+    // A retired item teaches nobody, so a prerequisite that only it covers must not lock for ever.
+    const catalog = encoder
+      .catalog()
+      .map((item) => (offered?.has(item.id) === false ? { ...item, skills: [] } : item));
     const { skills } = encoder.knowledge;
     const curriculum = buildCurriculum(catalog, prerequisites, { skills, onNotice });
     const { scale } = (await encoder.export()).vocabulary;
@@ -143,8 +152,16 @@ export class PathAgent {
       const estimates = encoded.mastery.subarray(row * known, (row + 1) * known);
       const mastery = provenMastery(curriculum, course.rules, learner.memory.knowledge, estimates);
       const state = encoded.state.subarray(row * size, (row + 1) * size);
-      return makeOffer(course, learner, { state, mastery });
+      return makeOffer(course, this.restricted(learner), { state, mastery });
     });
+  }
+
+  private restricted(learner: PathMemory): PathMemory {
+    const { offered } = this;
+    if (!offered) return learner;
+    const both =
+      learner.allowed && new Set([...learner.allowed].filter((item) => offered.has(item)));
+    return { ...learner, allowed: both ?? offered };
   }
 
   /** Samples each learner's next item by eq. 19 or, without `random`, takes the most probable. */

@@ -10,16 +10,24 @@ export interface AgentSettings {
   reward: Partial<PathWeights>;
   /** The discount of eq. 9. @defaultValue 0.9 */
   gamma: number;
+  /** The only items ever to offer, where the log also holds retired ones. @defaultValue all */
+  offered?: readonly string[];
 }
 
 export type AgentOptions = Partial<Omit<AgentSettings, "rules">> & {
   rules?: Partial<CandidateRules>;
 };
 
-export function agentSettings({ rules, reward = {}, gamma = 0.9 }: AgentOptions): AgentSettings {
+export function agentSettings({
+  rules,
+  reward = {},
+  gamma = 0.9,
+  offered,
+}: AgentOptions): AgentSettings {
   return {
     rules: candidateRules(withDefaults<Partial<CandidateRules>>({ limit: 32 }, rules)),
     reward,
+    offered,
     gamma: checkNumber("gamma", gamma, { min: 0, below: 1 }),
   };
 }

@@ -162,3 +162,15 @@ test("three bare events still give a path, with no claim; a cycle or a wrong set
   await expect(trainPaths(few, { prerequisites: cycle })).rejects.toThrow(/cycle/);
   await expect(trainPaths(few, { config: { pathLenght: 3 } })).rejects.toThrow("pathLenght");
 });
+
+test("a logged item that the catalog lacks is never recommended", async () => {
+  const few = ["x", "y", "z"].map((item, at) => ({ learner: "a", item, outcome: at % 2 }));
+  const options = { catalog: [{ id: "y", skills: [] }], config: { ...config, ppo: { steps: 64 } } };
+  const { model, report } = await trainPaths(few, options);
+  expect(report.notices).toEqual([
+    expect.stringContaining('lacks 2 of the log\'s items, such as "x"'),
+  ]);
+  const narrow = await PathTutor.load(model);
+  const [{ candidates }] = await narrow.decide([{ memory: narrow.recall(few) }]);
+  expect(candidates).toEqual([{ item: "y", probability: 1 }]);
+});

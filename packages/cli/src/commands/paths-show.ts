@@ -46,11 +46,9 @@ export function pathsShowCommand(): Command {
       await useBackend(flags.backend);
       const tutor = await PathTutor.load(model, { catalog });
       try {
-        const allowed = catalog?.map(({ id }) => id);
         return await tutor.plan(tutor.recall(history), {
           goal: flags.goal,
           steps: flags.steps,
-          allowed,
         });
       } finally {
         tutor.dispose();

@@ -1,7 +1,7 @@
 import type { EventColumns, JobOptions, LearningEvent } from "@lp/core";
 import { cleanEvents } from "@lp/encoding";
 import type { PathJudgement } from "@lp/report";
-import { type Course, listItems } from "@lp/state-encoder";
+import type { Course } from "@lp/state-encoder";
 import { defaultPathLength } from "./config.ts";
 import { judgePaths } from "./judge.ts";
 import { type PathModel, PathTutor } from "./tutor.ts";
@@ -19,9 +19,7 @@ export async function judgePathModel(
   const { prerequisites = model.agent.prerequisites, seed = 1 } = options;
   const { pathLength = defaultPathLength } = model.config;
   const log = cleanEvents(events);
-  const tutor = await PathTutor.load(model, {
-    catalog: listItems(log, { ...options, prerequisites }),
-  });
+  const tutor = await PathTutor.load(model, options);
   try {
     const judgement = await judgePaths(tutor.agent, log, {
       ...options,

@@ -48,15 +48,27 @@ export async function trainPaths(
   };
   const log = cleanEvents(events);
   const course = { catalog: listItems(log, options), prerequisites, seed, signal, onProgress };
+  // The catalog's items come first in the list, and then any others that the log shows.
+  const current = course.catalog.slice(
+    0,
+    new Set(options.catalog?.map(({ id }) => id)).size || undefined,
+  );
+  const retired = course.catalog.slice(current.length);
+  if (retired.length > 0) {
+    onNotice(
+      `The catalog lacks ${retired.length} of the log's items, such as ${JSON.stringify(retired[0].id)}. They inform the model, but are never recommended.`,
+    );
+  }
+  const offered = retired.length > 0 ? current.map(({ id }) => id) : undefined;
   // A graph or a rule that cannot be used is refused now, and not after the encoder has been trained.
-  buildCurriculum(course.catalog, prerequisites, { onNotice });
+  buildCurriculum(current, prerequisites, { onNotice });
   candidateRules(config.rules);
   const { training, judging } = setAside(log, judgeShare);
 
   const encoder = await StateEncoder.fit(training, { ...config.encoder, ...course });
   let agent: PathAgent | undefined;
   try {
-    agent = await PathAgent.create(encoder, { ...config, prerequisites, policy: seed });
+    agent = await PathAgent.create(encoder, { ...config, prerequisites, offered, policy: seed });
     const random = Random.fromSeed(seed, "paths");
     const moments = drawMoments(training, trainingMoments, pathLength, random);
     onProgress?.({ stage: "Imitating the log", done: 0, total: 1 });

@@ -52,7 +52,10 @@ export class PathTutor implements Tutor<PathMemory> {
     readonly agent: PathAgent,
   ) {}
 
-  /** Items of `catalog` that training never saw are described by their skills, type and difficulty. */
+  /**
+   * With `catalog`, its items are the ones on offer, in place of training's. Those that training
+   * never saw are described by their skills, type and difficulty.
+   */
   static async load(
     model: PathModel,
     { catalog = [] }: { catalog?: readonly CatalogItem[] } = {},
@@ -60,7 +63,12 @@ export class PathTutor implements Tutor<PathMemory> {
     const encoder = new StateEncoder(model.encoder);
     try {
       encoder.addItems(catalog);
-      return new PathTutor(model, encoder, await PathAgent.create(encoder, model.agent));
+      const offered = catalog.length > 0 ? catalog.map(({ id }) => id) : model.agent.offered;
+      return new PathTutor(
+        model,
+        encoder,
+        await PathAgent.create(encoder, { ...model.agent, offered }),
+      );
     } catch (error) {
       encoder.dispose();
       throw error;
@@ -138,7 +146,7 @@ export class PathTutor implements Tutor<PathMemory> {
     paths: readonly LoggedPath[],
     options: Omit<OnlineOptions, "gamma" | "deployed"> = {},
   ): Promise<{ model: PathModel; diagnostics: Diagnostics }> {
-    const candidate = await PathAgent.create(this.encoder, this.model.agent);
+    const candidate = await PathAgent.create(this.encoder, await this.agent.export());
     try {
       const diagnostics = await updateAgent(candidate, paths, options);
       return {

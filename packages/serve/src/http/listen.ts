@@ -32,9 +32,7 @@ export async function listen(
       `Other machines could reach ${JSON.stringify(host)}, so it needs a token. Set LP_TOKEN, or the token option.`,
     );
   }
-  const listener = getRequestListener(createHandler(recommender, options), {
-    overrideGlobalObjects: false,
-  });
+  const listener = getRequestListener(createHandler(recommender, options));
   const server = createServer(
     { requestTimeout: 30_000, keepAliveTimeout: 65_000 },
     (request, response) => {

@@ -13,6 +13,7 @@ export const scaffolds = ["hinted_item", "worked_example", "instruction"];
 /** A catalog, indexed for serving. Items go by their place in it. */
 export interface Course {
   catalog: readonly CatalogItem[];
+  prerequisites: readonly Prerequisite[];
   curriculum: Curriculum;
   /** From 0, the easiest, up to at most 6. */
   levels: number[];
@@ -44,6 +45,7 @@ export function buildCourse(
   const levelOf = new Map(distinct.map((value, rank) => [value, Math.floor(rank * perRank)]));
   return {
     catalog,
+    prerequisites,
     curriculum,
     levels: Array.from(curriculum.difficulty, (value) => levelOf.get(value) as number),
     forms,

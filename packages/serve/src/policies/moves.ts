@@ -49,7 +49,9 @@ export function offerMoves(
 
   function resolve(move: number): Showing[] {
     const form = move < firstScaffold ? "attempt" : moveNames[move];
-    const wanted = from + (move < firstScaffold ? (move % 3) - 1 : 0);
+    // A learner is weaker at a skill that they have never met, so it starts a level lower.
+    const unmet = progress.item >= 0 && !progress.practice.has(skills[contentMove(move)]);
+    const wanted = from - Number(unmet) + (move < firstScaffold ? (move % 3) - 1 : 0);
     const shelf = shelves[contentMove(move)];
     const inForm = (name: string): number[] => shelf.filter((item) => forms[item] === name);
     const pool = [inForm(form), inForm("attempt"), shelf].find(({ length }) => length > 0) ?? [];

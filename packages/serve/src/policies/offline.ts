@@ -46,7 +46,7 @@ export function offlinePolicy(course: Course, model: OfflineModel): ServingPolic
   const policy = new OfflinePolicy(model);
 
   function fittedOffer(memory: LearnerMemory, occasion: Occasion): [Situation, Offer] {
-    const { allowed, complete } = towardGoal(course, occasion);
+    const { allowed, complete } = openItems(course, occasion);
     const situation = encoder.situation(memory, { ...occasion, allowed });
     const reasons = (option: number): string[] => [
       `The policy chose the step "${model.actions[option].replaceAll("_", " ")}", and an item such as the training log gave for it.`,
@@ -78,15 +78,18 @@ export function offlinePolicy(course: Course, model: OfflineModel): ServingPolic
   };
 }
 
-/** A fitted item rule knows no goal, so a goal becomes the list of open items that lead to it. */
-function towardGoal(
-  { curriculum, catalog }: Course,
+/** A fitted item rule knows no goal and no prerequisites, so both become a list of allowed items. */
+function openItems(
+  { curriculum, catalog, prerequisites }: Course,
   { progress, numbered, allowed }: Occasion,
 ): { allowed?: readonly string[]; complete: boolean } {
-  if (!numbered.goal?.length) return { allowed, complete: false };
+  const aimed = Boolean(numbered.goal?.length);
+  if (!aimed && prerequisites.length === 0) return { allowed, complete: false };
   const screening = new Screening(curriculum, { ...progress, ...numbered }, candidateRules());
-  if (screening.complete) return { allowed, complete: true };
-  const leads = (item: number): boolean =>
-    screening.allows(item) && screening.neededSkill(item) >= 0 && screening.lock(item) < 0;
-  return { allowed: catalog.filter((_, item) => leads(item)).map(({ id }) => id), complete: false };
+  const { complete } = screening;
+  const onGoal = (item: number): boolean => !aimed || complete || screening.neededSkill(item) >= 0;
+  const open = catalog.filter(
+    (_, item) => screening.allows(item) && onGoal(item) && screening.lock(item) < 0,
+  );
+  return { allowed: open.map(({ id }) => id), complete };
 }

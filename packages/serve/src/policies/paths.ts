@@ -3,12 +3,13 @@ import { copyPathMemory, type PathMemory, type PathModel, PathTutor } from "@lp/
 import type { Course } from "./course.ts";
 import type { Outlook, Proposal, ServingPolicy } from "./policy.ts";
 
-/** Serves a PPO path policy, among the items that are in the catalog today. */
+/** Serves a PPO path policy, under today's catalog and, if there are any, prerequisites. */
 export async function pathPolicy(
-  { catalog, curriculum, forms }: Course,
+  { catalog, prerequisites, curriculum, forms }: Course,
   model: PathModel,
 ): Promise<ServingPolicy<PathMemory>> {
-  const tutor = await PathTutor.load(model, { catalog });
+  const saved = prerequisites.length > 0 ? { ...model.agent, prerequisites } : model.agent;
+  const tutor = await PathTutor.load({ ...model, agent: saved }, { catalog });
   const { agent } = tutor;
   const { items: known, graph } = agent.curriculum;
   const everything = known.length > catalog.length ? catalog.map(({ id }) => id) : undefined;

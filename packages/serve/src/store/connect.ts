@@ -24,6 +24,7 @@ export async function connect(location: string, create: boolean): Promise<Connec
     const opened = new Kysely<Tables>({ dialect });
     database = opened;
     if (create || !(await isCurrent(opened))) {
+      if (!postgres) await sql`pragma journal_mode = wal`.execute(opened); // The file remembers it.
       await migrate(opened, postgres ? "select pg_advisory_xact_lock(27760)" : undefined);
     }
     const scrub = async (): Promise<unknown> =>

@@ -32,7 +32,7 @@ class GroupCommit implements Driver, DatabaseConnection {
 
   async init(): Promise<void> {
     this.database.exec(`
-      pragma busy_timeout = 10000; pragma journal_mode = wal; pragma synchronous = full;
+      pragma busy_timeout = 10000; pragma synchronous = full;
       pragma foreign_keys = on; pragma secure_delete = on`);
   }
 

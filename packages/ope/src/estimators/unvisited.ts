@@ -1,4 +1,4 @@
-import { type Steps, targetOf } from "../log/steps.ts";
+import { returnsOf, type Steps, targetOf } from "../log/steps.ts";
 import type { StateModel } from "../models/projection.ts";
 import { sum, vector } from "../vectors.ts";
 
@@ -14,8 +14,8 @@ export interface Unvisited {
 /**
  * Where the target would take an action that the log never took in that state and step, marginalized
  * DR leans on `q` alone, and its terms show no sign of the risk. With m such mass on a state and
- * action that has n residuals over all steps, the effect is Σ m δ̄ and its error σ Σ m / √(n + 1),
- * as if the errors all pointed one way. Only discrete states can be counted so.
+ * action that has n residuals over all steps, the effect is Σ m δ̄ and its error s √(Σ m² / (n + 1)),
+ * where s is the deviation of the return: what one unseen decision might be worth. Only discrete states can be counted so.
  *
  * @param weight `[steps]`: wₜρₜ, normalized.
  */
@@ -31,7 +31,7 @@ export function unvisitedOf(
   const [mass, visits, residuals, lastSeen] = [0, 1, 2, 3].map(
     () => new Float64Array(cells.examples.length * width),
   );
-  let squares = 0;
+
   let total = 0;
   projections.forEach(({ rows }, time) => {
     const discount = gamma ** time / log.episodeLearner.length;
@@ -40,7 +40,7 @@ export function unvisitedOf(
       lastSeen[at] = time + 1;
       visits[at]++;
       residuals[at] += residual[row];
-      squares += discount * weight[row] * residual[row] ** 2;
+
       total += discount * weight[row];
     }
     for (const row of rows) {
@@ -52,9 +52,13 @@ export function unvisitedOf(
   });
   const weighted = (term: (at: number) => number): number =>
     sum(vector(mass.length, (at) => mass[at] * term(at)));
+  const returns = returnsOf(steps);
+  const mean = sum(returns) / returns.length;
+  const variance =
+    sum(vector(returns.length, (episode) => (returns[episode] - mean) ** 2)) / returns.length;
   return {
     share: Math.min(1, sum(mass) / total || 0),
     effect: weighted((at) => residuals[at] / Math.max(1, visits[at])),
-    error: Math.sqrt(squares / total || 0) * weighted((at) => 1 / Math.sqrt(visits[at] + 1)),
+    error: Math.sqrt(variance * weighted((at) => mass[at] / (visits[at] + 1))),
   };
 }

@@ -1,7 +1,10 @@
 import { intervalOf } from "../inference/interval.ts";
 import { type Replicates, type ResampleSettings, resample } from "../inference/resample.ts";
+import { covering } from "../log/horizon.ts";
 import type { Estimates } from "../result.ts";
+import { expectedMoments } from "../sums/moments.ts";
 import { episodeSum, raiseExponent, slotWidth, stepSum, type Table } from "../sums/table.ts";
+import { vector } from "../vectors.ts";
 
 export const estimatorNames = [
   "ips",
@@ -108,12 +111,18 @@ export function weightedEstimates(
 
   const rows = table.rows.filter((row) => row.length > 0);
   const results = resample(rows, fixed + 4 * horizons.length, statistics, settings);
+  const expected = expectedMoments(table);
+  const counted = stepsThatCount(table, gamma);
+  const skewed = (replicates: Replicates, horizon = counted): Replicates => ({
+    ...replicates,
+    weightSkew: expected[Math.min(horizon, counted) - 1].skew,
+  });
   return {
-    values: byEstimator((_, index) => results[index]),
+    values: byEstimator((name, index) => (name === "dm" ? results[index] : skewed(results[index]))),
     baseline: results[fixed - 1],
-    partial: horizons.map((_, index) => {
+    partial: horizons.map((horizon, index) => {
       const [snips, wdr, meanWeight, modelled] = results.slice(fixed + 4 * index);
-      return { snips, wdr, meanWeight, modelled };
+      return { snips: skewed(snips, horizon), wdr: skewed(wdr, horizon), meanWeight, modelled };
     }),
   };
 }
@@ -138,4 +147,12 @@ export function estimatesOf(
 export function spreadHorizons(horizon: number, most: number): number[] {
   const count = Math.min(horizon, most);
   return Array.from({ length: count }, (_, index) => Math.ceil(((index + 1) * horizon) / count));
+}
+
+/** Weights are judged over the steps that hold 99% of the logged discounted steps. */
+export function stepsThatCount({ slots }: Table, gamma: number): number {
+  return covering(
+    vector(slots.length - 1, (time) => gamma ** time * slots[time + 1].count),
+    0.99,
+  );
 }

@@ -8,16 +8,19 @@ import { criticalValue, manyDegrees } from "./student.ts";
  * much of the weight, and its degrees of freedom (Satterthwaite's) fall as the tails grow heavier.
  */
 export function intervalOf(replicates: Replicates, confidence: number): Estimate {
-  const { value, jackknife, bootstrap } = replicates;
+  const { value, jackknife, bootstrap, weightSkew = 0 } = replicates;
   if (!Number.isFinite(value)) return { value: null, lower: null, upper: null };
-  const { error, degrees, skew } = spreadOf(jackknife);
+  const { error, degrees, skew, lean } = spreadOf(jackknife);
   const defined = bootstrap.every(Number.isFinite)
     ? bootstrap.slice()
     : bootstrap.filter(Number.isFinite);
   const ends: number[] = [];
   if (Number.isFinite(error)) {
     const margin = error * criticalValue(confidence, degrees);
-    ends.push(value - margin, value + margin, value + error * skewedReach(skew, confidence));
+    const reaches = [skew, lean * weightSkew].map(
+      (amount) => error * skewedReach(amount, confidence),
+    );
+    ends.push(value - margin, value + margin, ...reaches.map((reach) => value + reach));
   }
   // A statistic that rests on one learner is undefined in 37% of resamples, and has no interval.
   if (jackknife.length > 1 && defined.length > 0.75 * bootstrap.length) {
@@ -28,18 +31,19 @@ export function intervalOf(replicates: Replicates, confidence: number): Estimate
   return { value, lower: finite(Math.min(...ends)), upper: finite(Math.max(...ends)) };
 }
 
+/** Hall's transformation is followed up to this skewness, where a 95% reach is 4 errors. */
+const mostSkew = 0.465;
+
 /**
  * How many standard errors the interval must reach on the side of the skew. A sample that lacks a
  * rare large term has both too low an estimate and too small an error; Hall's (1992) cubic
- * transformation of the t statistic allows for that. It is cut off where it stops being reliable.
+ * transformation of the t statistic allows for that.
  */
 function skewedReach(skew: number, confidence: number): number {
-  const size = Math.abs(skew);
+  const size = Math.min(mostSkew, Math.abs(skew));
   if (!(size > 1e-3)) return 0;
-  const root = Math.cbrt(
-    Math.max(0, 1 - size * (criticalValue(confidence, manyDegrees) + size / 6)),
-  );
-  return (3 * (1 - root)) / skew;
+  const root = Math.cbrt(1 - size * (criticalValue(confidence, manyDegrees) + size / 6));
+  return (Math.sign(skew) * 3 * (1 - root)) / size;
 }
 
 /** The jackknife's standard error, or NaN where there is none. */
@@ -52,7 +56,8 @@ export function zScoreOf(replicates: Replicates, expected = 0): number {
   return finite((replicates.value - expected) / standardError(replicates)) ?? 0;
 }
 
-function spreadOf(jackknife: Float64Array): { error: number; degrees: number; skew: number } {
+/** `lean` is how one-sided the largest deviations are, from −1 to 1. */
+function spreadOf(jackknife: Float64Array): Record<"error" | "degrees" | "skew" | "lean", number> {
   const count = jackknife.length;
   let mean = 0;
   let largest = 0;
@@ -61,19 +66,23 @@ function spreadOf(jackknife: Float64Array): { error: number; degrees: number; sk
   for (let index = 0; index < count; index++) {
     largest = Math.max(largest, Math.abs(jackknife[index] - mean));
   }
-  if (count < 2 || largest === 0) return { error: count < 2 ? Number.NaN : 0, degrees: 1, skew: 0 };
+  if (count < 2 || largest === 0)
+    return { error: count < 2 ? Number.NaN : 0, degrees: 1, skew: 0, lean: 0 };
   let squares = 0;
   let cubes = 0;
+  let sizes = 0;
   let fourths = 0;
   for (let index = 0; index < count; index++) {
     const deviation = (jackknife[index] - mean) / largest; // Scaled, so that powers stay finite.
     squares += deviation * deviation;
     cubes += deviation * deviation * deviation;
+    sizes += Math.abs(deviation * deviation * deviation);
     fourths += deviation * deviation * deviation * deviation;
   }
   return {
     error: largest * Math.sqrt((squares * (count - 1)) / count),
     skew: -cubes / squares ** 1.5, // Leaving out a large term lowers the statistic.
+    lean: -cubes / sizes,
     degrees: Math.min(count - 1, 2 / Math.max(0, fourths / squares ** 2 - 1 / count)),
   };
 }

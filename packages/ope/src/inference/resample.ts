@@ -9,6 +9,8 @@ export interface Replicates {
   jackknife: Float64Array;
   /** `[resamples]` */
   bootstrap: Float64Array;
+  /** The skewness that its weights are expected to have, whatever this log shows. */
+  weightSkew?: number;
 }
 
 export type ResampleSettings = Pick<Settings, "resamples" | "seed">;
@@ -119,5 +121,5 @@ export function combine(first: Replicates, second: Replicates, factor: number): 
   const [jackknife, bootstrap] = [first.jackknife.slice(), first.bootstrap.slice()];
   addInto(jackknife, second.jackknife, factor);
   addInto(bootstrap, second.bootstrap, factor);
-  return { value: first.value + factor * second.value, jackknife, bootstrap };
+  return { ...first, value: first.value + factor * second.value, jackknife, bootstrap };
 }

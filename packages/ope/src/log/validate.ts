@@ -1,8 +1,8 @@
 import { LogError } from "@lp/core";
 import type { EvaluationLog } from "./input.ts";
 
-/** Below this, the square of a ratio is no longer a finite number. */
-const smallestPropensity = 1e-150;
+/** Below this, the cube of a ratio is too large to sum. */
+const smallestPropensity = 1e-90;
 
 export function rowError(
   log: EvaluationLog,

@@ -10,10 +10,11 @@ import { type EvaluationLog, type LogInput, type PolicyFunction, toLog } from ".
 import { longestEpisode, rowsByStep, targetOf } from "../log/steps.ts";
 import { checkForFitting, checkStates } from "../log/validate.ts";
 import { type ReturnOptions, settingsOf } from "../options.ts";
-import { range } from "../vectors.ts";
+import { range, sum, vector } from "../vectors.ts";
 import { type FoldOptions, foldsOf, putRows, rowsOf, subsample } from "./folds.ts";
 import { linearRegressor, type Predict, type RegressionData, type Regressor } from "./regressor.ts";
-import { changingColumns, takeColumns, takeRows, takeStates } from "./states.ts";
+import { cellsOf, changingColumns, takeColumns, takeRows, takeStates } from "./states.ts";
+import { policyAtSteps } from "./step-policy.ts";
 
 export interface FqeOptions extends ReturnOptions {
   /** @defaultValue `linearRegressor` */
@@ -104,6 +105,7 @@ async function prepareOn(
   const logged = takeStates(whole, source);
   const columns = changingColumns(logged, byStep);
   const states = takeColumns(logged, columns);
+  const cells = cellsOf(states);
   const dataOf = (list: Int32Array): RegressionData => ({
     ...takeStates(states, list),
     actionCount,
@@ -133,9 +135,10 @@ async function prepareOn(
       "probabilities" in target
         ? await target.probabilities({ ...logged, mask })
         : takeRows(target, actionCount, source);
+    const policyAt = policyAtSteps(policy, cells, byStep);
     const stages: Stage[] = [];
-    let shared = new Float64Array(rows + 1); // V of the pooled fit alone, for the next step.
-    const own = new Float64Array(rows + 1); // V with each row's own step's correction.
+    let shared: Float64Array = new Float64Array(rows); // V of the pooled fit alone, for the next step.
+    const own = new Float64Array(rows); // V with each row's own step's correction.
     for (let time = horizon - 1; time >= horizon - sweeps; time--) {
       const backup = (row: number, value: Float64Array): number =>
         reward[row] + (continues[row] ? gamma * value[row + 1] : 0);
@@ -144,24 +147,25 @@ async function prepareOn(
         targets[index] = backup(pooled[index], shared);
       const stage: Stage = { pooled: await fitPooled(targets) };
       const q = await stage.pooled(states);
-      shared = new Float64Array(rows + 1);
-      for (let row = 0; row < rows; row++)
-        shared[row] = expectation(policy, row, q, row, actionCount);
-      if (q.length !== rows * actionCount || !shared.every(Number.isFinite)) {
+      const { probabilities, place } = policyAt(time);
+      shared = vector(rows, (row) => expectation(probabilities, place[row], q, row, actionCount));
+      if (q.length !== rows * actionCount || !Number.isFinite(sum(shared))) {
         throw new DivergenceError(
           "FQE reached values that are not finite. Check that the policy and the regressor each give a number for every row and action.",
         );
       }
       const list = byStep[time] ?? new Int32Array(0);
       const step = stepFits[time];
-      const residuals = Float64Array.from(
-        list,
-        (row) => backup(row, own) - q[row * actionCount + action[row]],
-      );
+      const residuals = vector(list.length, (index) => {
+        const row = list[index];
+        return backup(row, own) - q[row * actionCount + action[row]];
+      });
       stage.correction = await step?.fit(residuals);
       const extra = step && (await stage.correction?.(step.data));
       list.forEach((row, index) => {
-        own[row] = shared[row] + (extra ? expectation(policy, row, extra, index, actionCount) : 0);
+        own[row] =
+          expectation(policy, row, q, row, actionCount) +
+          (extra ? expectation(policy, row, extra, index, actionCount) : 0);
       });
       stages.push(stage);
     }

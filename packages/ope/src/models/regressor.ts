@@ -1,5 +1,5 @@
 import type { Matrix } from "@lp/core";
-import { dot } from "../vectors.ts";
+import { dot, sum, vector } from "../vectors.ts";
 import { expand, fitBasis } from "./basis.ts";
 import { crossProduct, type Features, multiply, ridgeSolver } from "./dense.ts";
 import { type Cells, cellsOf, countsOf, rowKeys, type States, takeRows } from "./states.ts";
@@ -65,8 +65,8 @@ export function linearRegressor(data: RegressionData, seed = 0): Fit {
   }
 
   return (target) => {
-    const mean = target.reduce((sum, value) => sum + value, 0) / rows;
-    const centered = target.map((value) => value - mean);
+    const mean = sum(target) / rows;
+    const centered = vector(rows, (row) => target[row] - mean);
     const sums = countsOf(cells, action, actionCount, centered);
     const right = crossProduct(sums, actionCount, features);
     const weights = new Float64Array(right.length);

@@ -62,12 +62,18 @@ const mostCells = 20_000;
 export function cellsOf(states: States, limit = Math.min(mostCells, states.rows / repeats)): Cells {
   const keyOf = rowKeys(states);
   const index = new Map<number, number>();
+  // A direct-mapped cache of recent keys, as a Map is slow with numbers this large.
+  const recentKeys = new Float64Array(1024).fill(-1);
+  const recentCells = new Int32Array(1024);
   const cellOf = new Int32Array(states.rows);
   const examples: number[] = [];
   for (let row = 0; row < states.rows; row++) {
     const key = keyOf(row);
-    const cell = index.get(key);
+    const slot = key & 1023;
+    const cell = recentKeys[slot] === key ? recentCells[slot] : index.get(key);
     cellOf[row] = cell ?? examples.length;
+    recentKeys[slot] = key;
+    recentCells[slot] = cellOf[row];
     if (cell !== undefined) continue;
     index.set(key, examples.length);
     if (examples.push(row) > limit)

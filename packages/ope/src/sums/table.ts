@@ -32,6 +32,7 @@ export interface Slot {
   endedLargest: number;
   ratios: number;
   ratioSquares: number;
+  ratioCubes: number;
   largestRatio: number;
 }
 
@@ -112,6 +113,7 @@ function addEpisode(
     if (weight > slot.largest) slot.largest = weight;
     slot.ratios += rho;
     slot.ratioSquares += rho * rho;
+    slot.ratioCubes += rho * rho * rho;
     if (rho > slot.largestRatio) slot.largestRatio = rho;
     total += discount * reward[row];
     discount *= gamma;
@@ -171,6 +173,7 @@ function reserve(table: Table, bucket: number, slots: number): Float64Array {
       endedLargest: 0,
       ratios: 0,
       ratioSquares: 0,
+      ratioCubes: 0,
       largestRatio: 0,
     });
   }
@@ -192,7 +195,14 @@ export function mergeTable(table: Table, other: Table): void {
     const slot = table.slots[index];
     raiseExponent(table, index, from.exponent);
     raiseExponent(source, index, slot.exponent);
-    for (const key of ["count", "squares", "endedSquares", "ratios", "ratioSquares"] as const) {
+    for (const key of [
+      "count",
+      "squares",
+      "endedSquares",
+      "ratios",
+      "ratioSquares",
+      "ratioCubes",
+    ] as const) {
       slot[key] += from[key];
     }
     for (const key of ["largest", "endedLargest", "largestRatio"] as const) {

@@ -1,13 +1,17 @@
-import { spreadHorizons, type Weighted, weightedEstimates } from "../estimators/weighted.ts";
+import {
+  spreadHorizons,
+  stepsThatCount,
+  type Weighted,
+  weightedEstimates,
+} from "../estimators/weighted.ts";
 import { intervalOf, standardError, widthOf } from "../inference/interval.ts";
 import { combine, type Replicates } from "../inference/resample.ts";
-import { covering } from "../log/horizon.ts";
+
 import type { Settings } from "../options.ts";
 import type { Check, Estimate, Evaluation, HorizonResult, WeightSummary } from "../result.ts";
 import { learnersIn } from "../sums/learners.ts";
 import type { Table } from "../sums/table.ts";
-import { vector } from "../vectors.ts";
-import { allPassed, thresholds, type WeightEvidence, weightChecks } from "./checks.ts";
+import { allPassed, type WeightEvidence, weightChecks } from "./checks.ts";
 import { weightSummaries } from "./diagnostics.ts";
 
 /** An estimator that could be the recommended one, with the evidence for it. */
@@ -39,11 +43,8 @@ export function analyse(table: Table, hasValues: boolean, settings: Settings): A
   const summaries = weightSummaries(table);
   const horizons = spreadHorizons(summaries.length, mostHorizons);
   const weighted = weightedEstimates(table, gamma, horizons, settings);
-  const discounted = vector(
-    summaries.length,
-    (time) => gamma ** time * table.slots[time + 1].count,
-  );
-  const counted = summaries.slice(0, covering(discounted, thresholds.stepsThatCount));
+
+  const counted = summaries.slice(0, stepsThatCount(table, gamma));
 
   function candidateAt(index: number, snips: Replicates, wdr: Replicates): Candidate {
     const tighter = standardError(snips) < clearlyTighter * standardError(wdr);

@@ -16,8 +16,6 @@ export const thresholds = {
   propensityZ: 5,
   propensityGap: { logged: 0.01, estimated: 0.05 },
   horizonCoverage: 0.9,
-  /** Weights are judged over the steps that hold this share of the logged discounted steps. */
-  stepsThatCount: 0.99,
 } as const;
 
 export type Source = "logged" | "estimated";

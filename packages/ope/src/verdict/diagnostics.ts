@@ -2,6 +2,7 @@ import { alignScales } from "../estimators/weighted.ts";
 import { finite } from "../inference/interval.ts";
 import type { Diagnostics, WeightSummary } from "../result.ts";
 import { bucketCount, learnersIn } from "../sums/learners.ts";
+import { expectedMoments } from "../sums/moments.ts";
 import { binWeight, type Profile } from "../sums/profile.ts";
 import { slotWidth, stepSum, type Table } from "../sums/table.ts";
 import { effectiveSize } from "../vectors.ts";
@@ -15,8 +16,7 @@ export function weightSummaries(table: Table): WeightSummary[] {
   const ended = new Float64Array(rows.length);
   let endedSquares = 0;
   let endedLargest = 0;
-  let growth = 1; // The expected square of a running episode's weight.
-  let expectedEnded = 0;
+  const expected = expectedMoments(table);
   return table.slots.slice(1).map((slot, time) => {
     const horizon = time + 1;
     const at = horizon * slotWidth;
@@ -35,10 +35,6 @@ export function weightSummaries(table: Table): WeightSummary[] {
     const largest = Math.max(slot.largest, endedLargest);
     endedSquares += slot.endedSquares;
     endedLargest = Math.max(endedLargest, slot.endedLargest);
-    const stepEss = effectiveSize(slot.ratios, slot.ratioSquares);
-    if (stepEss > 0) growth = Math.min(Number.MAX_VALUE, (growth * slot.count) / stepEss);
-    const expectedEss = effectiveSize(episodes, expectedEnded + slot.count * growth);
-    expectedEnded += (slot.count - (table.slots[horizon + 1]?.count ?? 0)) * growth;
     // Learners who share a bucket by chance add this much, on average, to the squares.
     const shared = rows.length < learners ? (sum ** 2 - bucketSquares) / (bucketCount - 1) : 0;
     const clustered = effectiveSize(sum, Math.max(bucketSquares - shared, sum ** 2 / learners));
@@ -48,8 +44,8 @@ export function weightSummaries(table: Table): WeightSummary[] {
       learnerEss: learners === episodes ? ess : Math.min(ess, clustered),
       meanWeight: finite((sum * 2 ** slot.exponent) / episodes),
       maxWeight: finite(largest * 2 ** slot.exponent),
-      expectedEss,
-      stepEss,
+      expectedEss: expected[time].ess,
+      stepEss: effectiveSize(slot.ratios, slot.ratioSquares),
       maxRatio: slot.largestRatio,
     };
   });

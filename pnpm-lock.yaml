@@ -130,6 +130,15 @@ importers:
         specifier: workspace:^
         version: link:../../packages/tensor
 
+  examples/ope-quickstart:
+    dependencies:
+      '@lp/core':
+        specifier: workspace:^
+        version: link:../../packages/core
+      '@lp/ope':
+        specifier: workspace:^
+        version: link:../../packages/ope
+
   examples/spark:
     dependencies:
       '@lp/cli':

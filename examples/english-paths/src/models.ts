@@ -100,14 +100,14 @@ function untrained(score: (agent: PathAgent) => Score): Model {
 }
 
 // The settings of each family are the best that `tune.ts` found.
-const tuned: Variant = {};
+const tuned: Variant = { agent: { gamma: 0.9 }, learningRate: [0.01, 0.001] };
 
 /** Table 6, with three more baselines that are harder to beat. */
 export const models = {
-  "Rule-based": rules({ passMark: 0.6, forward: 2, back: 4 }),
-  CF: filtering({ neighbors: 30, recency: 0.9, negative: 0 }),
-  DQN: dqn({ gamma: 0.9, learningRate: 0.002 }, false),
-  "DQN on PPO's network": dqn({ gamma: 0.9, learningRate: 0.002 }, true),
+  "Rule-based": rules({ passMark: 0.6, forward: 12, back: 48 }),
+  CF: filtering({ neighbors: 30, recency: 1, negative: 0 }),
+  DQN: dqn({ gamma: 0.5, learningRate: 0.003 }, false),
+  "DQN on PPO's network": dqn({ gamma: 0.9, learningRate: 0.003 }, true),
   "Eq. 15 alone": untrained(() => async (offers) => offers.map(({ scores }) => scores)),
   "Greedy forecast": untrained(
     ({ encoder }) =>

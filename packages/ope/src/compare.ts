@@ -29,7 +29,7 @@ export interface PolicyComparison {
 export function comparePolicies(
   input: LogInput,
   targets: readonly NamedTarget[],
-  options: Omit<EvaluateOptions, "policy"> = {},
+  options: Omit<EvaluateOptions, "policy" | "q" | "confounding"> = {},
 ): PolicyComparison {
   const count = targets.length;
   if (count === 0 || new Set(targets.map(({ name }) => name)).size < count) {
@@ -39,7 +39,10 @@ export function comparePolicies(
   const log = toLog(input);
   const run = summarizer(log, { ...options, confidence: 1 - alpha / count });
   const results = targets.map(({ name, policy, targetProbs, q }) => {
-    const { evaluation, recommended } = run({
+    const {
+      evaluation,
+      grounds: { recommended },
+    } = run({
       targetProbs: policy ? toLog(log, policy).targetProbs : targetProbs,
       q,
     });

@@ -1,4 +1,4 @@
-import { selectEpisodes } from "@lp/core";
+import { checkNumber, type Matrix, selectEpisodes } from "@lp/core";
 import { type Marginal, summarizeMarginal } from "./estimators/marginal-summary.ts";
 import { defaultStrengths, sensitivityOf } from "./inference/sensitivity.ts";
 import { type EvaluationLog, type LogInput, type PolicyFunction, toLog } from "./log/input.ts";
@@ -10,15 +10,19 @@ import { type InferenceOptions, type ReturnOptions, type Settings, settingsOf } 
 import type { Evaluation } from "./result.ts";
 import { hashLearners } from "./sums/learners.ts";
 import { addSteps, emptyTally } from "./sums/tally.ts";
-import { type Summary, summarize } from "./verdict/summarize.ts";
+import { type Summary, summarize, underConfounding } from "./verdict/summarize.ts";
 
 export interface EvaluateOptions extends ReturnOptions, InferenceOptions {
   /** The target policy, in place of `targetProbs`. */
   policy?: PolicyFunction;
+  /** `[steps, actions]`: action values from `crossFitQ` or a `QModel`, in place of each step's `q`. */
+  q?: Matrix;
   /** Whether to try marginalized DR, where the log has states and `q`. @defaultValue true */
   marginal?: boolean;
   /** Adds bounds under hidden confounding, at these strengths Γ ≥ 1 or, if `true`, a few usual ones. */
   sensitivity?: boolean | readonly number[];
+  /** A strength Γ of hidden confounding that the improvement and verdict must allow for. @defaultValue 1 */
+  confounding?: number;
 }
 
 /** A policy at each step of one log: `[steps, actions]` probabilities, and optionally values. */
@@ -36,7 +40,7 @@ export function evaluate(input: LogInput, options: EvaluateOptions = {}): Evalua
 /** Evaluates one policy after another on one log, doing once the work that they share. */
 export function evaluator(
   input: LogInput,
-  options: Omit<EvaluateOptions, "policy"> = {},
+  options: Omit<EvaluateOptions, "policy" | "q"> = {},
 ): (target: Target) => Evaluation {
   const run = summarizer(input, options);
   return ({ targetProbs, q }) => run({ targetProbs, q }).evaluation;
@@ -44,6 +48,7 @@ export function evaluator(
 
 export function summarizer(input: LogInput, options: EvaluateOptions): (target: Target) => Summary {
   const { log, settings } = prepare(input, options);
+  const confounding = checkNumber("confounding", options.confounding ?? 1, { min: 1, max: 100 });
   const hashes = hashLearners(log);
   let states: StateModel | undefined;
 
@@ -57,12 +62,25 @@ export function summarizer(input: LogInput, options: EvaluateOptions): (target: 
     const marginal =
       possible && states ? summarizeMarginal(steps, states, hashes, settings) : undefined;
     const summary = summarize(tally, settings, marginal, (stratum) => marginalIn(steps, stratum));
+    if (!options.sensitivity && confounding === 1) return summary;
+
+    const weights =
+      summary.evaluation.recommended === "marginalDr" ? marginal?.stepWeight : undefined;
+    const analysis = sensitivityOf(steps, summary.evaluation, weights);
+    const evaluation =
+      confounding > 1
+        ? underConfounding(summary, analysis.boundsAt(confounding), settings)
+        : summary.evaluation;
     if (options.sensitivity) {
       const strengths = options.sensitivity === true ? defaultStrengths : options.sensitivity;
-      const weights = summary.recommended.name === "marginalDr" ? marginal?.stepWeight : undefined;
-      summary.evaluation.sensitivity = sensitivityOf(steps, summary.evaluation, strengths, weights);
+      const confounder = weights ? "momentary" : "any";
+      evaluation.sensitivity = {
+        confounder,
+        erasedAt: analysis.erasedAt(),
+        bounds: strengths.map(analysis.boundsAt),
+      };
     }
-    return summary;
+    return { ...summary, evaluation };
   };
 
   /** A stratum starts in states of its own, so it needs ratios of its own. */
@@ -79,7 +97,8 @@ export function prepare(
   options: EvaluateOptions,
 ): { log: EvaluationLog; settings: Settings } {
   const settings = settingsOf(options);
-  const log = toLog(input, options.policy);
+  const given = toLog(input, options.policy);
+  const log = options.q ? toLog({ ...given, q: options.q }) : given;
   checkNotEmpty(log.action.length);
   if (log.propensity) return { log, settings };
   const { propensity, loggingProbs } = crossFitPropensities(log, { seed: settings.seed });

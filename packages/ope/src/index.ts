@@ -1,3 +1,4 @@
+export { isLpError, LogError, LpError, OptionError } from "@lp/core";
 export { Accumulator, type SavedAccumulator } from "./accumulator.ts";
 export { comparePolicies, type NamedTarget, type PolicyComparison } from "./compare.ts";
 export { type ReturnDistribution, returnDistributions } from "./estimators/distribution.ts";

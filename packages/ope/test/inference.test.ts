@@ -115,6 +115,18 @@ describe("hidden confounding", () => {
     expect(covers(sensitivity.bounds[1], gain)).toBe(true);
   });
 
+  test("a verdict can be made to allow for it", () => {
+    const log = scenario("feedback", 0.6).logOf(2000);
+    const { verdict, sensitivity } = evaluate(log, { sensitivity: [3] });
+    const allowing = (confounding) => evaluate(log, { confounding });
+    expect([verdict, allowing(sensitivity.erasedAt).verdict]).toEqual(["deploy", "deploy"]);
+    expect(allowing(3)).toMatchObject({
+      verdict: "inconclusive",
+      improvement: { lower: sensitivity.bounds[0].lower },
+      moreLearnersNeeded: null,
+    });
+  });
+
   test("the bound is the one found by hand, and reaches zero where it says", () => {
     // The target's action succeeds 80% of the time. At Γ = 2, λ is 0.75 for those and 1.5 for the rest.
     const log = asEpisodes(

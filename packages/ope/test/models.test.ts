@@ -113,6 +113,16 @@ describe("FQE", () => {
     expectNear(await direct({ gamma: 0.9, horizon }), (0.9 - 0.9 ** horizon) / 0.1, 1e-6);
   });
 
+  test("its values line up with episodes whose learners come and go", async () => {
+    const mixed = chain.map(({ steps }, index) => ({ learner: index % 60, steps }));
+    const { estimates } = evaluate(mixed, {
+      gamma: 1,
+      q: await crossFitQ(mixed, { gamma: 1 }),
+      resamples: 0,
+    });
+    expectNear(estimates.dr.value, 5, 1e-6);
+  });
+
   test("takes any regressor, and reports one that diverges", async () => {
     let fits = 0;
     const regressor = async (data) => {

@@ -24,7 +24,7 @@ export interface MagicResult {
  */
 export function magic(
   input: LogInput,
-  options: Omit<EvaluateOptions, "marginal" | "sensitivity" | "worthwhile"> = {},
+  options: Omit<EvaluateOptions, "marginal" | "sensitivity" | "confounding" | "worthwhile"> = {},
 ): MagicResult {
   const { log, settings } = prepare(input, options);
   if (!log.q)

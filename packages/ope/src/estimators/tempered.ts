@@ -28,7 +28,7 @@ const rules = {
 };
 
 export interface TemperOptions
-  extends Omit<EvaluateOptions, "marginal" | "sensitivity" | "worthwhile"> {
+  extends Omit<EvaluateOptions, "marginal" | "sensitivity" | "confounding" | "worthwhile"> {
   /**
    * What replaces the product of ratios w:
    * - `clip`: min(w, λ). `clipRatio` clips each step's ratio instead.

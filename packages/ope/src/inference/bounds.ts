@@ -18,7 +18,7 @@ export type MeanEstimator = (typeof estimators)[number];
 type Bounds = readonly [number, number];
 
 export interface BoundOptions
-  extends Pick<EvaluateOptions, "gamma" | "horizon" | "confidence" | "policy"> {
+  extends Pick<EvaluateOptions, "gamma" | "horizon" | "confidence" | "policy" | "q"> {
   estimator: MeanEstimator;
   method: (typeof methods)[number];
   /** The least and the most that one reward can be, known in advance. */
@@ -29,10 +29,10 @@ export interface BoundOptions
   termBounds?: Bounds;
 }
 
-/** `[episodes]`: the terms whose mean is the estimate, with each learner's episodes together. */
+/** `[episodes]`: the terms whose mean is the estimate. */
 export function episodeTerms(
   input: LogInput,
-  options: Pick<BoundOptions, "estimator" | "gamma" | "horizon" | "policy">,
+  options: Pick<BoundOptions, "estimator" | "gamma" | "horizon" | "policy" | "q">,
 ): Float64Array {
   const { log, settings } = prepare(input, options);
   return termsOf(stepsOf(log, settings), options.estimator);

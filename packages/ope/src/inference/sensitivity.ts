@@ -37,9 +37,8 @@ interface Box {
 export function sensitivityOf(
   steps: Steps,
   { recommended, improvement, confidence }: Evaluation,
-  strengths: readonly number[],
   stateWeight?: Float64Array,
-): Sensitivity {
+): { erasedAt(): number | null; boundsAt(strength: number): Sensitivity["bounds"][number] } {
   const { log, gamma } = steps;
   const { episodeOffsets: offsets } = log;
   const plain = recommended === "snips";
@@ -92,13 +91,12 @@ export function sensitivityOf(
   }
 
   return {
-    confounder: stateWeight ? "momentary" : "any",
-    erasedAt: lower > 0 ? lastPositive((strength) => bound(strength, -1)) : null,
-    bounds: strengths.map((strength) => ({
+    erasedAt: () => (lower > 0 ? lastPositive((strength) => bound(strength, -1)) : null),
+    boundsAt: (strength) => ({
       strength: checkNumber("sensitivity", strength, { min: 1, max: strongest }),
       lower: finite(bound(strength, -1)),
       upper: finite(bound(strength, 1)),
-    })),
+    }),
   };
 }
 

@@ -12,6 +12,8 @@ export interface Grounds {
   checks: Check[];
   returnDeviation: number;
   horizonCoverage: number;
+  /** The strength Γ that the recommended interval allows for, if above 1. */
+  confounding?: number;
 }
 
 type Decision = Pick<
@@ -50,7 +52,15 @@ export function decide(grounds: Grounds, settings: Settings): Decision {
       reasons.push(`The log allows both no gain and a worthwhile one: ${found}.`);
     }
   }
-  const more = verdict === "inconclusive" ? moreLearners(grounds, worthwhileGain, settings) : null;
+  if (grounds.confounding) {
+    reasons.push(
+      `The interval allows for hidden causes that change an action's odds by up to ${grounds.confounding} times; more learners do not narrow that part of it.`,
+    );
+  }
+  const more =
+    verdict === "inconclusive" && !(grounds.confounding && adequate)
+      ? moreLearners(grounds, worthwhileGain, settings)
+      : null;
   if (more !== null) reasons.push(`About ${more} more learners would probably settle it.`);
   reasons.push(...assumptions.map((assumption) => assumption.description));
   return { verdict, reasons, assumptions, adequate, worthwhileGain, moreLearnersNeeded: more };

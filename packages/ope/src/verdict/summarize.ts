@@ -4,19 +4,19 @@ import { finite, intervalOf, standardError, zScoreOf } from "../inference/interv
 import { combine } from "../inference/resample.ts";
 import { checkNotEmpty } from "../log/validate.ts";
 import type { Settings } from "../options.ts";
-import type { Evaluation, StratumResult } from "../result.ts";
+import type { Estimate, Evaluation, Sensitivity, StratumResult } from "../result.ts";
 import type { Profile } from "../sums/profile.ts";
 import type { Table } from "../sums/table.ts";
 import type { Tally } from "../sums/tally.ts";
-import { analyse, type Candidate, recommend } from "./candidates.ts";
+import { analyse, recommend } from "./candidates.ts";
 import { allPassed, logChecks } from "./checks.ts";
-import { decide } from "./decide.ts";
+import { decide, type Grounds } from "./decide.ts";
 import { propensityCheck, unsupportedShare, weightTail } from "./diagnostics.ts";
 
 /** An evaluation, with the resamples behind it for comparing policies. */
 export interface Summary {
   evaluation: Evaluation;
-  recommended: Candidate;
+  grounds: Grounds;
 }
 
 export function summarize(
@@ -66,8 +66,9 @@ export function summarize(
     };
   }
 
+  const grounds = { recommended, weighted, checks, returnDeviation, horizonCoverage };
   const evaluation: Evaluation = {
-    ...decide({ recommended, weighted, checks, returnDeviation, horizonCoverage }, settings),
+    ...decide(grounds, settings),
     recommended: recommended.name,
     improvement: recommended.improvement,
     zScore: finite(recommended.gain.value / standardError(recommended.gain)),
@@ -102,5 +103,37 @@ export function summarize(
       checks,
     },
   };
-  return { evaluation, recommended };
+  return { evaluation, grounds };
+}
+
+/**
+ * The evaluation as it stands if `bounds` must serve for the improvement's interval. Strata are
+ * widened by as much as the whole is, and the other intervals are left as they were.
+ */
+export function underConfounding(
+  { evaluation, grounds }: Summary,
+  { strength, lower, upper }: Sensitivity["bounds"][number],
+  settings: Settings,
+): Evaluation {
+  const plain = evaluation.improvement;
+  const moved = (end: number | null, from: number | null, to: number | null): number | null =>
+    end === null || from === null || to === null ? null : end + (to - from);
+  const widen = (own: Estimate): Estimate => ({
+    value: own.value,
+    lower: moved(own.lower, plain.lower, lower),
+    upper: moved(own.upper, plain.upper, upper),
+  });
+  const improvement = { value: plain.value, lower, upper };
+  const recommended = { ...grounds.recommended, improvement };
+  // A rival estimator has not been bounded, so it cannot stand in for the recommended one's assumption.
+  const weighted =
+    grounds.weighted === grounds.recommended
+      ? recommended
+      : { ...grounds.weighted, improvement: { ...plain, lower: null } };
+  const decision = decide({ ...grounds, recommended, weighted, confounding: strength }, settings);
+  const byStratum = evaluation.byStratum.map((row) => ({
+    ...row,
+    improvement: widen(row.improvement),
+  }));
+  return { ...evaluation, ...decision, improvement, byStratum };
 }

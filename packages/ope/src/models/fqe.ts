@@ -13,8 +13,9 @@ import { type ReturnOptions, settingsOf } from "../options.ts";
 import { range, sum, vector } from "../vectors.ts";
 import { type FoldOptions, foldsOf, putRows, rowsOf, subsample } from "./folds.ts";
 import { linearRegressor, type Predict, type RegressionData, type Regressor } from "./regressor.ts";
-import { cellsOf, changingColumns, takeColumns, takeRows, takeStates } from "./states.ts";
+import { cellsOf, takeColumns, takeRows, takeStates } from "./states.ts";
 import { policyAtSteps } from "./step-policy.ts";
+import { transitionsOf } from "./transitions.ts";
 
 export interface FqeOptions extends ReturnOptions {
   /** @defaultValue `linearRegressor` */
@@ -90,21 +91,12 @@ async function prepareOn(
   const share =
     checkNumber("maxSteps", maxSteps, { min: 1 }) / rowsOf(whole, episodes, horizon).length;
   const sampled = subsample(episodes, share * episodes.length, seed);
-  const source = rowsOf(whole, sampled, horizon);
+  const { source, action, reward, continues, byStep, logged, states, columns } = transitionsOf(
+    whole,
+    sampled,
+    horizon,
+  );
   const rows = source.length;
-  const action = takeRows(whole.action, 1, source);
-  const reward = takeRows(whole.reward, 1, source);
-  const episodeOffsets = new Int32Array(sampled.length + 1);
-  const continues = new Uint8Array(rows).fill(1);
-  sampled.forEach((episode, index) => {
-    const length = whole.episodeOffsets[episode + 1] - whole.episodeOffsets[episode];
-    episodeOffsets[index + 1] = episodeOffsets[index] + Math.min(length, horizon);
-    continues[episodeOffsets[index + 1] - 1] = 0;
-  });
-  const byStep = rowsByStep({ episodeOffsets }, horizon);
-  const logged = takeStates(whole, source);
-  const columns = changingColumns(logged, byStep);
-  const states = takeColumns(logged, columns);
   const cells = cellsOf(states);
   const dataOf = (list: Int32Array): RegressionData => ({
     ...takeStates(states, list),
@@ -142,9 +134,7 @@ async function prepareOn(
     for (let time = horizon - 1; time >= horizon - sweeps; time--) {
       const backup = (row: number, value: Float64Array): number =>
         reward[row] + (continues[row] ? gamma * value[row + 1] : 0);
-      const targets = new Float64Array(pooled.length);
-      for (let index = 0; index < pooled.length; index++)
-        targets[index] = backup(pooled[index], shared);
+      const targets = vector(pooled.length, (index) => backup(pooled[index], shared));
       const stage: Stage = { pooled: await fitPooled(targets) };
       const q = await stage.pooled(states);
       const { probabilities, place } = policyAt(time);

@@ -103,9 +103,14 @@ export type Receipt = z.output<typeof receipt>;
 export type Decision = z.output<typeof decision>;
 export type StoredDecision = z.output<typeof storedDecision>;
 
-/** Checks what a caller sent, and names the first few faults. */
+/** Checks what a caller sent, and names the first few faults. A field that is null is left out. */
 export function parse<Value>(schema: z.ZodType<Value>, input: unknown): Value {
-  const result = schema.safeParse(input);
+  const isObject = typeof input === "object" && input !== null && !Array.isArray(input);
+  const result = schema.safeParse(
+    isObject
+      ? Object.fromEntries(Object.entries(input).filter(([, value]) => value !== null))
+      : input,
+  );
   if (result.success) return result.data;
   const faults = result.error.issues
     .slice(0, 5)

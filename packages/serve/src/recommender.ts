@@ -1,7 +1,7 @@
 import { createHash, randomInt, randomUUID } from "node:crypto";
 import { isDeepStrictEqual } from "node:util";
 import { type CatalogItem, checkNumber, type Prerequisite, Random } from "@lp/core";
-import { type Choice, choose, lookAhead } from "./choose.ts";
+import { decide, type Setting } from "./decide.ts";
 import { RequestError } from "./errors.ts";
 import type { GuardrailOptions } from "./guardrails/guardrails.ts";
 import { Learners } from "./learners.ts";
@@ -33,9 +33,9 @@ export interface RecommenderOptions {
   /** Served to everyone, as a recorded override, unless the last start named it too. */
   model?: Model;
   guardrails?: GuardrailOptions;
-  /** How many learners' states are kept in memory. @defaultValue 10000 */
+  /** How many learners' states are kept in memory. @defaultValue 10000, or fewer beyond 1000 skills */
   cachedLearners?: number;
-  /** Makes the draws repeatable. @defaultValue a new one at each start */
+  /** Makes the draws repeatable. @defaultValue none */
   seed?: number;
   /** Milliseconds since 1970. @defaultValue Date.now */
   clock?: () => number;
@@ -45,14 +45,16 @@ export interface RecommenderOptions {
 
 const refreshEvery = 1000;
 const allowedSkew = 5 * 60_000;
+/** Neither models nor the roster may be entered twice at once. */
+const [tensors, refreshing] = [Symbol(), Symbol()];
 
 /** Recommends, records what came of it, and follows the store's rollout without a restart. */
 export class Recommender {
   private readonly roster: Roster;
   private readonly learners: Learners;
-  /** By learner; and one each for the tensor runtime, which is not re-entrant, and for refreshing. */
-  private readonly queues = new Queues<string | 0 | 1>();
-  private readonly seed: number;
+  /** By learner, and by the two keys above. */
+  private readonly queues = new Queues<string | symbol>();
+  private readonly setting: Setting;
   private readonly clock: () => number;
   private timer?: NodeJS.Timeout;
   private lastFault?: string;
@@ -62,12 +64,22 @@ export class Recommender {
     private readonly course: Course,
     private readonly options: RecommenderOptions,
   ) {
-    const { cachedLearners = 10_000, seed = randomInt(2 ** 47), clock = Date.now } = options;
+    // A learner's state grows with the number of skills.
+    const fitting = Math.min(10_000, Math.ceil(1e7 / course.curriculum.graph.skills.length));
+    const { cachedLearners = fitting, seed = 0, clock = Date.now } = options;
     checkNumber("cachedLearners", cachedLearners, { integer: true, min: 1 });
-    this.seed = checkNumber("seed", seed, { integer: true });
+    checkNumber("seed", seed, { integer: true });
     this.clock = clock;
     this.roster = new Roster(store.registry, course, options);
     this.learners = new Learners(store.records, course, cachedLearners);
+    const onFault = (error: Error): undefined => this.report(error);
+    this.setting = {
+      course,
+      fallback: this.roster.fallback,
+      onReading: (version, reading) =>
+        store.registry.addReading(version, reading, clock()).catch(onFault),
+      onFault,
+    };
   }
 
   static async open(options: RecommenderOptions): Promise<Recommender> {
@@ -145,7 +157,7 @@ export class Recommender {
 
   /** Takes up changes to the rollout and the guardrails now. It happens by itself every second. */
   refresh(): Promise<void> {
-    return this.queues.run(1, async () => {
+    return this.queues.run(refreshing, async () => {
       const retired = await this.roster.refresh();
       if (retired.length === 0) return;
       void this.queues.drain().then(() => {
@@ -180,57 +192,14 @@ export class Recommender {
     const { progress, memories } = state;
     const time = Math.max(asked, progress.time);
     const occasion = { progress, time, course, goal, allowed, numbered };
-    const random = Random.fromSeed(this.seed, `${progress.events} ${state.draws++} ${learner}`);
-
-    const ask = async (place: number): Promise<Choice | undefined> => {
-      const member = members[place] ?? this.roster.fallback;
-      const choice = await choose(
-        this.course,
-        member,
-        { learner, memory: memories[place], occasion },
-        random,
-      );
-      if (choice?.reading) {
-        this.store.registry
-          .addReading(member.version, choice.reading, this.clock())
-          .catch((error) => this.report(error));
-      }
-      return choice;
-    };
-    return this.queues.run(0, async () => {
-      const own = await ask(0).catch((error) => this.report(error));
-      const choice = own ?? (await ask(-1));
-      if (!choice) {
-        throw new RequestError(
-          "blocked",
-          "Every allowed item is locked for this learner. Allow more items.",
-        );
-      }
-      const { item } = choice.decision;
-      const { title, skills } =
-        this.course.catalog[this.course.curriculum.itemNumbers.get(item) as number];
-      const decision: Decision = {
-        decisionId,
-        learner,
-        time,
-        ...choice.decision,
-        title,
-        fallback: !own,
-        goal,
-        allowed,
-        course,
-      };
-      const shadow = members[1] && (await ask(1).catch((error) => this.report(error)))?.decision;
-      if (shadow) {
-        const { policy, item, eventType, propensity } = shadow;
-        decision.shadow = { policy, item, eventType, propensity };
-      }
-      if (steps) Object.assign(decision, await lookAhead(this.course, choice, occasion, steps));
-      return [
-        decision,
-        { rollout: rollout.revision, skills, ownMove: choice.proposal.rule === "moves" },
-      ];
-    });
+    // With a seed, a draw depends on the learner's own past, and not on the order of requests.
+    const seed = this.options.seed ?? randomInt(2 ** 47);
+    const random = Random.fromSeed(seed, `${progress.events} ${state.draws++} ${learner}`);
+    const question = { decisionId, learner, occasion, members, memories, steps };
+    const { decision, ...facts } = await this.queues.run(tensors, () =>
+      decide(this.setting, question, random),
+    );
+    return [decision, { ...facts, rollout: rollout.revision }];
   }
 
   /** A fault that requests outlive is told once, and not for each of them. */

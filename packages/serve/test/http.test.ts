@@ -22,7 +22,7 @@ async function service(options) {
 test("the four routes of the contract", async () => {
   const { json } = await service();
   expect(await json("GET /health")).toEqual({ status: "ok", policy: "cold-start" });
-  const decision = await json("POST /v1/recommend", { learner: 42 });
+  const decision = await json("POST /v1/recommend", { learner: 42, goal: null });
   const { decisionId } = decision;
   expect(await json(`GET /v1/decisions/${decisionId}`)).toEqual({
     ...decision,

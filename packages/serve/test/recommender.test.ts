@@ -160,3 +160,25 @@ test("two starts with no seed do not repeat their draws", async () => {
   };
   expect(await run()).not.toEqual(await run());
 });
+
+test("a platform that forces jumps in difficulty sets off that guardrail, until it stops", async () => {
+  const guardrails = { decisions: 40, learners: 10, calibration: 1 };
+  const recommender = await open({ guardrails });
+  async function serve(windows, allowedAt) {
+    for (let turn = 0; turn < 2 * windows; turn++) {
+      await Promise.all(
+        Array.from({ length: 20 }, (_, learner) =>
+          step(recommender, { learner, allowed: allowedAt(turn) }, false),
+        ),
+      );
+    }
+    return recommender.state.policies[0].reading.gauges.experience.active;
+  }
+  const gentle = () => ["counting-0", "counting-1"];
+  const abrupt = (turn) => [turn % 2 ? "counting-0" : "counting-6"];
+  expect([await serve(2, gentle), await serve(2, abrupt), await serve(2, gentle)]).toEqual([
+    false,
+    true,
+    false,
+  ]);
+});

@@ -98,7 +98,7 @@ onEachStore((create) => {
     await expect(promote(store, fitted)).rejects.toThrow(/is on trial/);
     expect(await promote(store, model)).toMatchObject({
       candidate: { share: 0.3 },
-      change: { action: "refuse" },
+      change: { action: "wait" },
     });
 
     await promote(store, model, { override: "The head asked" });

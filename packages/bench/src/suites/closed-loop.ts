@@ -5,7 +5,7 @@ import { useBackend } from "@lp/tensor";
 import { httpClient } from "../serving/client.ts";
 import { rollOut, type School, teach, train } from "../serving/loop.ts";
 
-const [learners = 3000, rounds = 2, seed = 1] = process.argv.slice(2).map(Number);
+const [learners = 6000, rounds = 2, seed = 1] = process.argv.slice(2).map(Number);
 await useBackend("simd", { threads: 1 });
 const platform = tutoringPlatform();
 const { catalog, prerequisites } = platform;
@@ -19,7 +19,7 @@ const models = [];
 for (let round = 0; ; round++) {
   for (const [policy, { mean, error }] of await teach(
     school,
-    round < rounds ? learners : learners / 2,
+    round < rounds ? learners : learners / 3,
   )) {
     console.log(
       `${policy} serves: true gain ${mean.toFixed(2)} ± ${error.toFixed(2)} logits a session`,
@@ -28,7 +28,7 @@ for (let round = 0; ; round++) {
   if (round === rounds) break;
   models.push(await train(school, { seed, catalog }));
   for (const { action, verdict, reasons } of await rollOut(school, models[round], {
-    batch: learners / 3,
+    batch: learners / 2,
     looks: 4,
   })) {
     console.log(`  ${verdict}, so ${action}: ${reasons?.[0]}`);

@@ -50,7 +50,7 @@ function promoteCommand(): Command {
         );
       });
       print(rollout, flags.json, describeRollout);
-      if (["refuse", "roll-back"].includes(rollout.change.action)) process.exitCode = 2;
+      if (["refuse", "wait", "roll-back"].includes(rollout.change.action)) process.exitCode = 2;
     });
 }
 

@@ -29,11 +29,7 @@ export function serveCommand(): Command {
     .option("--model <dir>", "serve this model to everyone, without judging it")
     .option("--port <n>", "0 takes any free one (default: 8080)", parseCount)
     .option("--host <address>", "any but loopback needs LP_TOKEN (default: 127.0.0.1)")
-    .option(
-      "--seed <n>",
-      "makes the draws repeatable (default: a new one at each start)",
-      parseCount,
-    )
+    .option("--seed <n>", "makes the draws repeatable (default: none)", parseCount)
     .addOption(configOption())
     .addOption(backendOption())
     .action(serve);

@@ -44,13 +44,14 @@ export function offerMoves(
   );
   if (!skills) return undefined;
   const shelves = skills.map((skill) => [...listAt(curriculum.skillItems, skill)].filter(isOpen));
+  const unmetSkills = skills.map((skill) => progress.item >= 0 && !progress.practice.has(skill));
   const from = levels[progress.item] ?? firstLevel;
   const contentMove = (move: number): number => (move < firstScaffold ? Math.floor(move / 3) : 0);
 
   function resolve(move: number): Showing[] {
     const form = move < firstScaffold ? "attempt" : moveNames[move];
     // A learner is weaker at a skill that they have never met, so it starts a level lower.
-    const unmet = progress.item >= 0 && !progress.practice.has(skills[contentMove(move)]);
+    const unmet = unmetSkills[contentMove(move)];
     const wanted = from - Number(unmet) + (move < firstScaffold ? (move % 3) - 1 : 0);
     const shelf = shelves[contentMove(move)];
     const inForm = (name: string): number[] => shelf.filter((item) => forms[item] === name);

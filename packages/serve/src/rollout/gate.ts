@@ -1,6 +1,6 @@
-import { type CatalogItem, type JobOptions, LogError, type Prerequisite } from "@lp/core";
+import type { CatalogItem, JobOptions, Prerequisite } from "@lp/core";
 import { parts, type SplitOptions, splitLearners } from "@lp/encoding";
-import { evaluateModel, judgePathModel, type PathModel } from "@lp/pipeline";
+import { evaluateModel, judgePathModel, type PathModel, type ReuseOptions } from "@lp/pipeline";
 import type { Decision } from "../messages.ts";
 import { servableEncoding } from "../policies/offline.ts";
 import type { Model } from "../policies/policy.ts";
@@ -8,7 +8,7 @@ import type { ServedEvent } from "../store/events.ts";
 import type { Store } from "../store/store.ts";
 import type { Judgement } from "./state.ts";
 
-export interface GateOptions extends JobOptions {
+export interface GateOptions extends JobOptions, Pick<ReuseOptions, "terms"> {
   catalog?: readonly CatalogItem[];
   prerequisites?: readonly Prerequisite[];
 }
@@ -53,45 +53,36 @@ export async function judgeCandidate(
   }
   const drifted =
     since > -Infinity ? ["Learners have drifted, so only decisions since then count."] : [];
-  const inconclusive = (reason: string): Judgement => ({
-    verdict: "inconclusive",
-    reasons: [reason, ...drifted],
-  });
   if (!events.some(counts)) {
-    return inconclusive(
-      `The store has no outcome by which to judge this model against ${serving}, the policy now serving. Let that serve for longer, or override with a trial.`,
-    );
+    const reason = `The store has no outcome by which to judge this model against ${serving}, the policy now serving. Let that serve for longer, or override with a trial.`;
+    return { verdict: "inconclusive", reasons: [reason, ...drifted] };
   }
 
-  try {
-    if (model.kind === "paths") {
-      const { verdict, reasons, assumptions, judgement } = await judgePathModel(
-        model,
-        events,
-        options,
-      );
-      return {
-        verdict,
-        reasons: [...reasons, ...assumptions, ...drifted],
-        improvement: judgement?.improvement,
-      };
-    }
-    const { verdict, reasons, improvement } = await evaluateModel(events, model);
-    const judgement = { verdict, reasons: [...reasons, ...drifted], improvement };
-    if (
-      verdict !== "deploy" ||
-      !goMissingByAction((await store.records.unanswered(serving, 20_000)).latest)
-    ) {
-      return judgement;
-    }
-    const doubt =
-      "Some moves are left with no outcome more often than others, which the evaluation cannot see, so this earns only a trial. Report items that were shown and left, with completed: 0.";
-    return { ...judgement, verdict: "trial", reasons: [doubt, ...judgement.reasons] };
-  } catch (error) {
-    if (error instanceof LogError)
-      return inconclusive(`The store cannot judge this model: ${error.problem}.`);
-    throw error;
+  if (model.kind === "paths") {
+    const { verdict, reasons, assumptions, judgement } = await judgePathModel(
+      model,
+      events,
+      options,
+    );
+    return {
+      verdict,
+      reasons: [...reasons, ...assumptions, ...drifted],
+      improvement: judgement?.improvement,
+    };
   }
+  const { verdict, reasons, improvement } = await evaluateModel(events, model, {
+    reward: { terms: options.terms },
+  });
+  const judgement = { verdict, reasons: [...reasons, ...drifted], improvement };
+  if (
+    verdict !== "deploy" ||
+    !goMissingByAction((await store.records.unanswered(serving, 20_000)).latest)
+  ) {
+    return judgement;
+  }
+  const doubt =
+    "Some moves are left with no outcome more often than others, which the evaluation cannot see, so this earns only a trial. Report items that were shown and left, with completed: 0.";
+  return { ...judgement, verdict: "trial", reasons: [doubt, ...judgement.reasons] };
 }
 
 /**

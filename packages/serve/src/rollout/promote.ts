@@ -1,4 +1,4 @@
-import { type CatalogItem, checkNumber, OptionError } from "@lp/core";
+import { type CatalogItem, checkNumber, isLpError, OptionError } from "@lp/core";
 import { RequestError } from "../errors.ts";
 import { activeIn } from "../guardrails/guardrails.ts";
 import { buildCourse, type Course } from "../policies/course.ts";
@@ -47,32 +47,58 @@ export async function promote(
     );
   }
 
+  const judgement = shadow ? undefined : await judge(store, model, rollout, options);
   let action: Change["action"] = "shadow";
-  let judgement: Judgement | undefined;
-  if (!shadow) {
-    judgement = running
-      ? await (await import("./trial.ts")).judgeTrial(store, model, rollout, clock())
-      : await (await import("./gate.ts")).judgeCandidate(store, model, serving, options);
-    const { verdict } = judgement;
-    action = verdict === "deploy" || verdict === "trial" ? verdict : "refuse";
-    if (verdict === "keep" && running) action = "roll-back";
+  if (judgement) {
+    const held = running ? "wait" : "refuse";
+    const byVerdict = {
+      deploy: "deploy",
+      trial: "trial",
+      keep: running ? "roll-back" : "refuse",
+      inconclusive: held,
+    } as const;
+    action = byVerdict[judgement.verdict];
     const [reading] =
       candidate?.version === version ? await store.registry.readings(version, 1) : [];
     const alarms = activeIn(reading).filter((name) => name !== "drift");
     if (alarms.length > 0 && (action === "deploy" || action === "trial")) {
-      action = "refuse";
+      action = held;
       judgement.reasons.unshift(
         `It is held back while these guardrails are in force for it: ${alarms.join(", ")}.`,
       );
     }
     if (override !== undefined) action = options.share === undefined ? "deploy" : "trial";
   }
-  if (action !== "refuse") await store.registry.addModel(saved);
+  if (action !== "refuse" && action !== "wait") await store.registry.addModel(saved);
   const change = { time: clock(), action, version, override, ...judgement };
   return {
     ...(await store.registry.addRollout(revise(rollout, change, shadow ? 0 : share))),
     change,
   };
+}
+
+/** A store that cannot judge a model has said nothing about it, and an override still holds. */
+async function judge(
+  store: Store,
+  model: Model,
+  rollout: Rollout,
+  options: PromoteOptions,
+): Promise<Judgement> {
+  const { clock = Date.now, terms } = options;
+  try {
+    return rollout.candidate?.share
+      ? await (await import("./trial.ts")).judgeTrial(store, model, rollout, {
+          now: clock(),
+          terms,
+        })
+      : await (await import("./gate.ts")).judgeCandidate(store, model, rollout.serving, options);
+  } catch (error) {
+    if (!isLpError(error)) throw error;
+    return {
+      verdict: "inconclusive",
+      reasons: [`The store cannot judge this model. ${error.message}`],
+    };
+  }
 }
 
 /** Ends the trial or the shadow if there is one, and otherwise returns to the policy before. */

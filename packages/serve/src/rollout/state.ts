@@ -23,7 +23,7 @@ export interface Rollout {
   startedWith?: string;
   change?: Partial<Judgement> & {
     time: number;
-    action: "deploy" | "trial" | "shadow" | "refuse" | "roll-back";
+    action: "deploy" | "trial" | "shadow" | "refuse" | "wait" | "roll-back";
     version: string;
     /** Why someone acted without a verdict, or against one. */
     override?: string;
@@ -57,6 +57,7 @@ export function revise(
       if (candidate) return { ...next, candidate: undefined };
       return { ...next, serving: earlier.at(-1) ?? coldStart, earlier: earlier.slice(0, -1) };
     case "refuse":
+    case "wait":
       return next;
   }
 }

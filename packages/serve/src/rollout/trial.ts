@@ -1,4 +1,4 @@
-import { prepareEvents, sessionScorer } from "@lp/pipeline";
+import { prepareEvents, type ReuseOptions, sessionScorer } from "@lp/pipeline";
 import type { Model } from "../policies/policy.ts";
 import { sessionGap } from "../policies/progress.ts";
 import type { ServedEvent } from "../store/events.ts";
@@ -16,7 +16,7 @@ export async function judgeTrial(
   store: Store,
   model: Model,
   rollout: Rollout,
-  now: number,
+  { now, terms }: { now: number } & Pick<ReuseOptions, "terms">,
 ): Promise<Judgement> {
   const since = rollout.candidate?.since ?? 0;
   const starts = await store.records.firstServed(since);
@@ -26,7 +26,7 @@ export async function judgeTrial(
   const all = offline ? [] : await readEvents(store);
   if (!offline && all.length === 0) return compareArms([], []);
   const unlabelled = all.map((event) => ({ ...event, action: undefined, propensity: undefined }));
-  const score = sessionScorer(offline ?? prepareEvents(unlabelled).model);
+  const score = sessionScorer(offline ?? prepareEvents(unlabelled).model, { terms });
   const gamma = (model.kind === "offline" ? model.config.gamma : undefined) ?? 0.95;
 
   const [trial, control]: number[][] = [[], []];

@@ -1,5 +1,6 @@
 import { access, mkdir, writeFile } from "node:fs/promises";
 import { dirname, resolve } from "node:path";
+import { setTimeout } from "node:timers/promises";
 import { type Dialect, Kysely, PostgresDialect, sql } from "kysely";
 import { StoreError } from "../errors.ts";
 import { isCurrent, migrate, type Tables } from "./schema.ts";
@@ -24,7 +25,7 @@ export async function connect(location: string, create: boolean): Promise<Connec
     const opened = new Kysely<Tables>({ dialect });
     database = opened;
     if (create || !(await isCurrent(opened))) {
-      if (!postgres) await sql`pragma journal_mode = wal`.execute(opened); // The file remembers it.
+      if (!postgres) await useWal(opened);
       await migrate(opened, postgres ? "select pg_advisory_xact_lock(27760)" : undefined);
     }
     const scrub = async (): Promise<unknown> =>
@@ -51,6 +52,15 @@ async function openSqlite(location: string, create: boolean): Promise<Dialect> {
     await writeFile(file, "", { flag: "a", mode: 0o600 }); // It will hold learners' records.
   });
   return sqliteDialect(file);
+}
+
+/** SQLite does not wait for a lock here, so one of two instances that start together must. */
+async function useWal(database: Kysely<Tables>, tries = 50): Promise<void> {
+  await sql`pragma journal_mode = wal`.execute(database).catch(async (error) => {
+    if (error.code !== "SQLITE_BUSY" || tries === 1) throw error;
+    await setTimeout(100 * Math.random());
+    await useWal(database, tries - 1);
+  });
 }
 
 async function openPostgres(connectionString: string): Promise<Dialect> {

@@ -40,9 +40,15 @@ class GroupCommit implements Driver, DatabaseConnection {
     if (query.query.kind === "SelectQueryNode") {
       return { rows: this.prepare(query).all(query.parameters) as Row[] };
     }
-    if (query.query.kind === "RawNode" || this.database.inTransaction) {
-      this.database.prepare(query.sql).all(query.parameters);
+    if (query.query.kind === "RawNode") {
+      this.database.exec(query.sql);
       return { rows: [] };
+    }
+    if (this.database.inTransaction) {
+      return {
+        rows: [],
+        numAffectedRows: BigInt(this.prepare(query).run(query.parameters).changes),
+      };
     }
     return new Promise((resolve, reject) => {
       if (this.waiting.push({ query, resolve, reject }) === 1) setImmediate(() => this.flush());

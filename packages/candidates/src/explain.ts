@@ -63,17 +63,15 @@ function judge(
 ): [cause: Cause, skill: number, text: string] {
   const { curriculum, learner, rules, leadsTo } = screening;
   const names = curriculum.graph.skills;
-  const level = (skill: number): string =>
-    `${names[skill]} (mastery ${percent(learner.mastery[skill])})`;
+  const level = (skill: number, most = 1): string =>
+    `${names[skill]} (mastery ${percent(Math.min(most, learner.mastery[skill]))})`;
 
   if (!screening.allows(item)) return ["not-allowed", -1, "It is not among the allowed items."];
   const lock = screening.lock(item);
   if (lock >= 0) {
-    return [
-      "locked",
-      lock,
-      `It is locked until ${level(lock)} reaches ${percent(rules.unlockAt)}.`,
-    ];
+    // Rounding must not show a prerequisite as having reached the threshold that it misses.
+    const short = level(lock, Math.max(0, rules.unlockAt - 0.01));
+    return ["locked", lock, `It is locked until ${short} reaches ${percent(rules.unlockAt)}.`];
   }
 
   const skill = screening.neededSkill(item);

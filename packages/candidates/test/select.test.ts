@@ -61,6 +61,12 @@ test("each rule of Table 3 excludes its item, and says so", () => {
   expect(reasons[3].text).toBe("It is locked until b (mastery 20%) reaches 60%.");
 });
 
+test("a near miss is not rounded up to the threshold", () => {
+  const curriculum = buildCurriculum(plain("a", "b"), links("ab"));
+  const [{ text }] = explainCandidates(curriculum, { mastery: [0.599, 0] }, {}, [1]);
+  expect(text).toBe("It is locked until a (mastery 59%) reaches 60%.");
+});
+
 test("an empty set relaxes, reviews, completes or is blocked, and says which", () => {
   const curriculum = buildCurriculum(plain("a", "b"), links("ab"));
   const mastery = { a: 0.9 };

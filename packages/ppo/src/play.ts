@@ -22,6 +22,7 @@ export async function play(
   { episodes: count, seed = 0, greedy = false, maxSteps = 10_000 }: PlayOptions,
 ): Promise<Float64Array> {
   const returns = new Float64Array(checkNumber("episodes", count, positiveInteger));
+  checkNumber("maxSteps", maxSteps, positiveInteger);
   const seeds = Random.fromSeed(seed, "episodes to play");
   const random = Random.fromSeed(seed, "actions to play");
   const episodes = new Episodes(environments, policy.scorer, random);

@@ -1,4 +1,11 @@
-import { checkNumber, type Environment, LpError, Random, type StepResult } from "@lp/core";
+import {
+  checkNumber,
+  type Environment,
+  LpError,
+  OptionError,
+  Random,
+  type StepResult,
+} from "@lp/core";
 import {
   drawLearner,
   type KssLearner,
@@ -48,6 +55,9 @@ export class Kss implements Environment<KssObservation> {
 
   constructor({ steps = 20, order = "A" }: KssOptions = {}) {
     this.steps = checkNumber("steps", steps, { integer: true, min: 1 });
+    if (!Object.hasOwn(scanOrders, order)) {
+      throw new OptionError(`order must be "A" or "B"; got ${JSON.stringify(order)}.`);
+    }
     this.scan = scanOrders[order];
   }
 

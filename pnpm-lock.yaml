@@ -227,9 +227,6 @@ importers:
         specifier: workspace:^
         version: link:../../examples/offline-policy
     devDependencies:
-      '@webgpu/types':
-        specifier: 0.1.38
-        version: 0.1.38
       esbuild:
         specifier: ^0.27.7
         version: 0.27.7

@@ -16,20 +16,24 @@ const results = lines.filter(Boolean).map((line) => JSON.parse(line) as Result);
 const names = [...Object.keys(models), ...Object.keys(references)] as Name[];
 
 await useBackend("simd", { threads: 1 });
-for (const seed of [1, 2, 3, 4, 5]) {
-  const missing = names.filter(
-    (name) => !results.some((one) => one.name === name && one.seed === seed),
-  );
-  for await (const result of runSeed(seed, missing, {
-    learners: 816,
-    rounds: 100,
-    onlineRounds: 10,
-  })) {
-    appendFileSync(file, `${JSON.stringify(result)}\n`);
-    results.push(result);
-    console.error(
-      `Seed ${seed}, ${result.name}: mastery gain ${result.paths.masteryGain.toFixed(2)}`,
+// The ablations come last, so that a run cut short still has the main comparison on every seed.
+for (const ablations of [false, true]) {
+  const group = names.filter((name) => name.startsWith("PPO-w/o") === ablations);
+  for (const seed of [1, 2, 3, 4, 5]) {
+    const missing = group.filter(
+      (name) => !results.some((one) => one.name === name && one.seed === seed),
     );
+    for await (const result of runSeed(seed, missing, {
+      learners: 816,
+      rounds: 100,
+      onlineRounds: 10,
+    })) {
+      appendFileSync(file, `${JSON.stringify(result)}\n`);
+      results.push(result);
+      console.error(
+        `Seed ${seed}, ${result.name}: mastery gain ${result.paths.masteryGain.toFixed(2)}`,
+      );
+    }
   }
 }
 console.log(summarize(results, names));

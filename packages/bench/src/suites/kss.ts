@@ -7,14 +7,14 @@ import { Kss, kssReferences, scoreKssReference } from "@lp/simulator";
 import { useBackend } from "@lp/tensor";
 import { time } from "../timing.ts";
 
-const [steps = 600_000, seeds = 3] = process.argv.slice(2).map(Number);
+const [steps = 2_000_000, seeds = 3] = process.argv.slice(2).map(Number);
 const episodes = 10_000;
 
 for (const [name, reference] of Object.entries(kssReferences)) {
   console.log(`${name}: ${scoreKssReference(new Kss(), reference, episodes).toFixed(3)}`);
 }
 
-await useBackend();
+await useBackend("simd", { threads: 1 });
 const environments = Array.from({ length: 64 }, () => new Kss());
 const scorer = vectorScorer({ stateSize: Kss.stateSize, actions: Kss.actions });
 for (let seed = 1; seed <= seeds; seed++) {
@@ -24,11 +24,11 @@ for (let seed = 1; seed <= seeds; seed++) {
       steps,
       seed,
       gamma: 1,
-      rolloutSteps: 40,
-      batchSize: 256,
-      epochs: 4,
-      learningRate: [3e-3, 0],
-      entropyWeight: [0.05, 0],
+      rolloutSteps: 80,
+      batchSize: 512,
+      epochs: 3,
+      learningRate: [6e-3, 0],
+      entropyWeight: [0.15, 0.02],
     });
   const seconds = (await time(train, 1, 0)) / 1000;
   const scores = await play(policy, environments, { episodes, seed, greedy: true });

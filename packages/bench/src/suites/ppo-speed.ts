@@ -1,6 +1,7 @@
 /**
  * `pnpm bench ppo-speed [ROLLOUTS] [SEED]`: CartPole with Stable-Baselines3's defaults and 16
- * environments, beside Stable-Baselines3. The score is the mean return of the sampled policy.
+ * environments, beside Stable-Baselines3, each on one thread.
+ * The score is the mean return of the sampled policy.
  */
 import { ActorCritic, play, trainPpo, vectorScorer } from "@lp/ppo";
 import { useBackend } from "@lp/tensor";
@@ -10,7 +11,7 @@ import { time } from "../timing.ts";
 
 const [rollouts = 4, seed = 1] = process.argv.slice(2).map(Number);
 const steps = rollouts * 16 * 2048;
-const backend = await useBackend();
+const backend = await useBackend("simd", { threads: 1 });
 const environments = Array.from({ length: 16 }, () => new CartPole());
 const policy = new ActorCritic(vectorScorer({ stateSize: 4, actions: 2 }), seed);
 const train = (): Promise<unknown> =>
@@ -19,7 +20,6 @@ const seconds = (await time(train, 1, 0)) / 1000;
 const returns = await play(policy, environments, { episodes: 96, seed });
 const score = returns.reduce((sum, value) => sum + value) / returns.length;
 
-// At this size a second thread does not make PyTorch faster.
 const peer = runPeer<{ version: string; seconds: number; score: number }>(
   "ppo_cartpole",
   steps,

@@ -30,19 +30,19 @@ function tabular(options: ProblemOptions, log: DecisionLogOptions): (seed: numbe
   };
 }
 
-async function tutoring(seed: number): Promise<Run> {
+async function tutoring(seed: number, propensities: boolean): Promise<Run> {
   const platform = tutoringPlatform();
   const sessions = 3;
   const cohort = {
     firstLearner: 1000 * seed,
     learners: 1000,
     sessions,
-    propensities: seed % 2 === 0,
+    propensities,
   };
   const { model, report } = await trainOffline(simulateEvents(platform, cohort), { seed });
   return {
     report,
-    trueImprovement: (await truthOf(platform, model, 1500, sessions)).return.difference,
+    trueImprovement: (await truthOf(platform, model, 1000, sessions)).return.difference,
   };
 }
 
@@ -53,7 +53,8 @@ const cases: Record<string, (seed: number) => Promise<Run>> = {
   "200-learners": tabular({}, { learners: 200 }),
   "little-exploration": tabular({ exploration: 0.1 }, {}),
   "estimated-propensities": tabular({}, { propensities: false }),
-  tutoring,
+  tutoring: (seed) => tutoring(seed, true),
+  "tutoring-derived-actions": (seed) => tutoring(seed, false),
   confounded: tabular({}, { confounding: strength }),
 };
 

@@ -7,10 +7,25 @@ const itemRule: Assumption = {
     "The actions were derived from the log. The result assumes that, within an action, the model picks items as the platform did; where it picks them less well, the gain is smaller.",
 };
 
+/**
+ * A derived action stands for many items, and the platform chose among them for reasons that the
+ * state lacks. On both simulated platforms a plain interval then overstates the gain, and one that
+ * allows for hidden causes of this strength holds the truth.
+ */
+const derivedConfounding = 1.1;
+
+function isDerived(encoding: StateEncoding): boolean {
+  return encoding.kind === "events" && encoding.model.encoder.actionSource === "derived";
+}
+
+/** The Γ that the verdict allows for, unless the settings give one. */
+export function defaultConfounding(encoding: StateEncoding): number {
+  return isDerived(encoding) ? derivedConfounding : 1;
+}
+
 /** Adds what an evaluation takes on trust because of how its log was encoded. */
 export function withCaveats(evaluation: Evaluation, encoding: StateEncoding): Evaluation {
-  if (encoding.kind !== "events" || encoding.model.encoder.actionSource !== "derived")
-    return evaluation;
+  if (!isDerived(encoding)) return evaluation;
   // Derived actions have no logged propensities, so the verdict is already at most a trial.
   const { assumptions, reasons } = evaluation;
   return {

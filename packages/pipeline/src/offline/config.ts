@@ -30,6 +30,8 @@ export const offlineConfig = z.strictObject({
   horizon: number,
   confidence: number,
   resamples: number,
+  /** The strength Γ of hidden confounding that the interval and the verdict allow for. */
+  confounding: number,
   /** Whether to bound the effect of hidden confounding, or the strengths at which to. */
   sensitivity: z.union([z.boolean(), z.array(z.number())]).optional(),
   /** A decision log's actions in order, including any that it never shows. */

@@ -42,9 +42,9 @@ export async function evaluateModel(
   const log = unseenPart(source, model, options);
   const policy = new OfflinePolicy(model);
   const targetProbs = await targetOn(log, policy).finally(() => policy.dispose());
-  const { gamma, horizon, seed } = model.config;
+  const { gamma, horizon, seed, confounding } = model.config;
   const strata = strataOf(log, model.groups.axes);
-  const config = withDefaults<OfflineConfig>({ gamma, horizon, seed }, options);
+  const config = withDefaults<OfflineConfig>({ gamma, horizon, seed, confounding }, options);
   return withCaveats(
     await judgeAlone({ ...log, targetProbs, q: undefined, strata }, config),
     model.encoding,

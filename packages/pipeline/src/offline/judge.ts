@@ -29,8 +29,9 @@ export function evaluationOptions({
   resamples,
   seed,
   sensitivity = true,
+  confounding,
 }: OfflineConfig): EvaluateOptions {
-  return { gamma, horizon, confidence, resamples, seed, sensitivity };
+  return { gamma, horizon, confidence, resamples, seed, sensitivity, confounding };
 }
 
 /** The judge's value model, fitted afresh for each policy. CQL's own Q is biased on purpose. */

@@ -13,6 +13,7 @@ import {
   trainCql,
 } from "@lp/cql";
 import { chooseHorizon } from "@lp/ope";
+import { defaultConfounding } from "./caveats.ts";
 import { type OfflineConfig, parseConfig } from "./config.ts";
 import { type Dataset, type LogSource, type OfflineOptions, prepareDataset } from "./dataset.ts";
 import { featuresOf } from "./features.ts";
@@ -73,7 +74,8 @@ export class Study {
     cqlSettings(settings.cql); // Refuse a bad value before the slow work, not after it.
     const data = prepareDataset(source, options);
     const horizon = settings.horizon ?? chooseHorizon(data.train, { gamma });
-    const config = { ...settings, seed, gamma, horizon };
+    const confounding = settings.confounding ?? defaultConfounding(data.encoding);
+    const config = { ...settings, seed, gamma, horizon, confounding };
     const values = await prepareValues(data.train, config);
     const axes = findAxes(data.train, featuresOf(data.encoding));
     const behavior = await cloneBehavior(data.train, {

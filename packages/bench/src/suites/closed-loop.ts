@@ -1,8 +1,7 @@
-/** `closed-loop [LEARNERS] [ROUNDS] [SEED]`: serves simulated learners over HTTP, trains and promotes. */
-import { listen, promote, Recommender, rollBack } from "@lp/serve";
+/** `closed-loop [LEARNERS] [ROUNDS] [SEED]`: serves simulated learners, trains and promotes. */
+import { promote, Recommender, rollBack } from "@lp/serve";
 import { SimulatedLearner, tutoringPlatform } from "@lp/simulator";
 import { useBackend } from "@lp/tensor";
-import { httpClient } from "../serving/client.ts";
 import { rollOut, type School, teach, train } from "../serving/loop.ts";
 
 const [learners = 6000, rounds = 2, seed = 1] = process.argv.slice(2).map(Number);
@@ -10,10 +9,8 @@ await useBackend("simd", { threads: 1 });
 const platform = tutoringPlatform();
 const { catalog, prerequisites } = platform;
 const recommender = await Recommender.open({ store: ":memory:", catalog, prerequisites, seed });
-const service = await listen(recommender, { port: 0 });
-const client = httpClient(service.url);
 const pupil = (number: number): SimulatedLearner => SimulatedLearner.create(platform, number, seed);
-const school: School = { recommender, client, pupil, served: 0 };
+const school: School = { recommender, client: recommender, pupil, served: 0 };
 
 const models = [];
 for (let round = 0; ; round++) {
@@ -52,6 +49,4 @@ for (const policy of [...recommender.state.rollout.earlier, recommender.state.ro
     ...new Set(alarms),
   );
 }
-client.close();
-await service.close();
 await recommender.close();

@@ -12,11 +12,10 @@ export async function pathPolicy(
   const tutor = await PathTutor.load({ ...model, agent: saved }, { catalog });
   const { agent } = tutor;
   const { items: known, graph } = agent.curriculum;
-  const everything = known.length > catalog.length ? catalog.map(({ id }) => id) : undefined;
   return {
     newMemory: () => tutor.recall(),
     observe: (memory, event) => tutor.observe(memory, event),
-    async propose(memory, { time, goal, allowed = everything }): Promise<Proposal | undefined> {
+    async propose(memory, { time, goal, allowed }): Promise<Proposal | undefined> {
       if (goal?.some((skill) => !graph.skillNumbers.has(skill))) return undefined;
       const request = { time, goal, allowed };
       const [{ status, probabilities, offer }] = await agent.choose([

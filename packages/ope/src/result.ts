@@ -37,7 +37,14 @@ export interface Assumption {
 
 /** One condition for the evidence to be adequate. */
 export interface Check {
-  name: "learners" | "overlap" | "mean-weight" | "support" | "propensities" | "variation";
+  name:
+    | "learners"
+    | "overlap"
+    | "mean-weight"
+    | "support"
+    | "propensities"
+    | "variation"
+    | "states";
   passed: boolean;
   /** What was found and, if the check failed, what data would mend it. */
   message: string;
@@ -71,6 +78,8 @@ export interface MarginalDiagnostics {
   meanWeight: number;
   /** With discrete states, the share of the target's decisions that rest on `q` alone. */
   unvisitedShare: number;
+  /** The share in states that few logged learners reached, and that the target reaches far more. */
+  frontierShare: number;
   /** To first order, what `marginalDr` misses because the state forgets earlier actions. */
   hiddenEffect: Estimate;
   /** A z-score for earlier surprises predicting later ones, which a sufficient state rules out. */

@@ -82,6 +82,15 @@ describe("against exact values", () => {
     expect(result.verdict).toBe("keep");
   });
 
+  test("a policy that climbs past the edge of the log is not judged", () => {
+    const { logOf } = scenario("ladder", 0.3, { exploration: 0.1 });
+    const results = times(10, (seed) => evaluate(logOf(1000, seed), { resamples: 0 }));
+    expect(
+      results.filter(({ diagnostics }) => diagnostics.marginal.learnerEss > 30).length,
+    ).toBeGreaterThan(5);
+    expect(results.filter((result) => result.adequate).length).toBeLessThan(2);
+  });
+
   test("a state that forgets is noticed, and the interval still holds the truth", () => {
     const { logOf, gain } = scenario("spacing", 0.6);
     const log = logOf(1000);

@@ -9,9 +9,9 @@ import type { Estimate, MarginalDiagnostics } from "../result.ts";
 import { bucketCount } from "../sums/learners.ts";
 import { dot, effectiveSize, sum } from "../vectors.ts";
 import type { Candidate } from "../verdict/candidates.ts";
-import { thresholds, weightChecks } from "../verdict/checks.ts";
+import { frontierCheck, thresholds, weightChecks } from "../verdict/checks.ts";
 import { marginalTerms } from "./marginal.ts";
-import { unvisitedOf } from "./unvisited.ts";
+import { frontierShare, unvisitedOf } from "./unvisited.ts";
 
 /** Marginalized DR's part of an evaluation. */
 export interface Marginal {
@@ -89,6 +89,7 @@ export function summarizeMarginal(
     meanWeight: meanWeight.value,
     meanWeightError: standardError(meanWeight),
   };
+  const frontier = frontierShare(steps, states, terms.stepWeight);
   const gain = combine(value, baseline, -1);
   return {
     estimate: widened(value),
@@ -98,13 +99,14 @@ export function summarizeMarginal(
       gain,
       improvement: widened(gain),
       evidence,
-      checks: weightChecks(evidence, settings.propensities),
+      checks: [...weightChecks(evidence, settings.propensities), frontierCheck(frontier)],
     },
     diagnostics: {
       learnerEss,
       smallestStepEss: terms.smallestStepEss,
       meanWeight: meanWeight.value,
       unvisitedShare: unvisited.share,
+      frontierShare: frontier,
       hiddenEffect: intervalOf(hidden, confidence),
       memory: zScoreOf(memory),
       stateLooksSufficient,

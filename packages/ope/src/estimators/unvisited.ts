@@ -62,3 +62,37 @@ export function unvisitedOf(
     error: Math.sqrt(variance * weighted((at) => mass[at] / (visits[at] + 1))),
   };
 }
+
+const fewLearners = 30;
+const muchMoreOften = 3;
+
+/**
+ * The share of the target's discounted decisions in discrete states that few learners reached, and
+ * that it reaches far more often. It presses on the edge of the log there, and what lies beyond
+ * shows in no weight and no residual.
+ */
+export function frontierShare(
+  { log, gamma, horizon }: Steps,
+  { cells }: StateModel,
+  weight: Float64Array,
+): number {
+  if (!cells) return 0;
+  const { episodeOffsets: offsets, episodeLearner } = log;
+  const [target, logged, learners, lastLearner] = [0, 1, 2, 3].map(
+    () => new Float64Array(cells.examples.length),
+  );
+  episodeLearner.forEach((learner, episode) => {
+    const end = Math.min(offsets[episode + 1], offsets[episode] + horizon);
+    for (let row = offsets[episode], discount = 1; row < end; row++, discount *= gamma) {
+      const cell = cells.cellOf[row];
+      target[cell] += row === offsets[episode] ? 1 : discount * weight[row - 1];
+      logged[cell] += discount;
+      if (lastLearner[cell] !== learner + 1) learners[cell]++;
+      lastLearner[cell] = learner + 1;
+    }
+  });
+  const pressing = target.filter(
+    (mass, cell) => learners[cell] < fewLearners && mass > muchMoreOften * logged[cell],
+  );
+  return sum(pressing) / sum(target);
+}

@@ -9,6 +9,7 @@ export const thresholds = {
   /** Beyond this, the state is taken to be insufficient. */
   sufficiencyZ: 2.5,
   unsupportedMass: 0.01,
+  frontierShare: 0.02,
   /** A mean weight fails if it is both this many standard errors and this far from 1. */
   meanWeightZ: 3,
   meanWeightGap: { logged: 0.02, estimated: 0.1 },
@@ -72,6 +73,11 @@ export function weightChecks(evidence: WeightEvidence, source: Source): Check[] 
       `${mean}, and should be near 1. Either the log lacks overlap with much of what the target policy does, or the propensities are wrong.`,
     ),
   ];
+}
+
+export function frontierCheck(share: number): Check {
+  const found = `${percent(share)} of the target policy's decisions are in states that the log hardly reaches`;
+  return check("states", share < thresholds.frontierShare, found, `${found}. Log more learners.`);
 }
 
 /** The checks that hold for every estimator alike. */

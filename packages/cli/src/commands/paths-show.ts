@@ -5,6 +5,7 @@ import type { BackendName } from "@lp/tensor";
 import { Command } from "commander";
 import { loadCourse } from "../course-options.ts";
 import { type LogFlags, loadEvents, withLogOptions } from "../log-options.ts";
+import { startBackend } from "../offline-options.ts";
 import { backendOption, jsonOption, parseCount } from "../options.ts";
 import { print, withProgress } from "../terminal.ts";
 
@@ -35,15 +36,14 @@ export function pathsShowCommand(): Command {
     .addOption(jsonOption());
   return withLogOptions(command).action(async (folder: string, flags: ShowFlags) => {
     const plan = await withProgress(async (job) => {
-      const [{ PathTutor }, { loadModel }, { useBackend }] = await Promise.all([
+      const [{ PathTutor }, { loadModel }] = await Promise.all([
         import("@lp/pipeline"),
         import("@lp/pipeline/node"),
-        import("@lp/tensor"),
       ]);
       const { model } = await loadModel<PathModel>(folder, "paths");
       const history = await loadHistory(flags, job);
       const { catalog } = flags.catalog === undefined ? {} : await loadCourse(flags, job);
-      await useBackend(flags.backend);
+      await startBackend(flags.backend, job);
       const tutor = await PathTutor.load(model, { catalog });
       try {
         return await tutor.plan(tutor.recall(history), {

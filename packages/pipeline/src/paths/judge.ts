@@ -69,13 +69,18 @@ export async function judgePaths(
     sample.map((pair) => total(by, pair.start, pair[side], "learned"));
   const { plausible } = model.saved;
   const replicates = plausible.map((dynamics) => {
+    const copies = new Map<Pair, number>();
+    for (const pair of clusters.flatMap(() => clusters[random.integer(clusters.length)])) {
+      copies.set(pair, (copies.get(pair) ?? 0) + 1);
+    }
     // A negative rate would turn the worse path into the better one; it only means that none is seen.
-    const drawn = model.withDynamics({ ...dynamics, rate: Math.max(0, dynamics.rate) });
-    const sample = clusters.flatMap(() => clusters[random.integer(clusters.length)]);
-    return {
-      policy: mean(gains(drawn, sample, "policy")),
-      logged: mean(gains(drawn, sample, "logged")),
-    };
+    if (dynamics.rate <= 0) return { policy: 0, logged: 0 };
+    const drawn = model.withDynamics(dynamics);
+    const weights = [...copies.values()];
+    const meanGain = (side: "policy" | "logged"): number =>
+      mean(gains(drawn, [...copies.keys()], side).map((gain, at) => gain * weights[at])) /
+      mean(weights);
+    return { policy: meanGain("policy"), logged: meanGain("logged") };
   });
   const loggedGains = gains(model, pairs, "logged");
   const [policy, logged] = [mean(gains(model, pairs, "policy")), mean(loggedGains)];

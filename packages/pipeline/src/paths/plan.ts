@@ -1,7 +1,7 @@
 import { itemMastery, listAt } from "@lp/candidates";
 import type { PathPlan, PlannedStep } from "@lp/report";
 import type { StateEncoder } from "@lp/state-encoder";
-import type { PathAgent, PathMemory } from "./agent/index.ts";
+import type { PathAgent, PathChoice, PathMemory } from "./agent/index.ts";
 
 /**
  * Rolls the most probable path forward by eq. 8, supposing that every answer goes as forecast.
@@ -18,19 +18,23 @@ export async function planPath(
   const steps: PlannedStep[] = [];
   let learner = start;
   let [choice] = await agent.choose([learner]);
-  const first = choice.offer.learner.mastery;
+  // The rules hold an unproven skill's mastery down. Shown here, that would pass for learning.
+  const estimate = async ({ memory, time }: PathMemory): Promise<Float32Array> =>
+    (await encoder.encode([memory], [time])).mastery;
+  const first = await estimate(learner);
+  let latest = first;
   while (steps.length < length && choice.item >= 0 && choice.status !== "complete") {
-    const { item, offer } = choice;
+    const { item } = choice;
     const { id, title, skills: taught } = curriculum.items[item];
-    const [{ text: reason }] = agent.explain(offer, [item]);
+    const reason = reasonFor(agent, choice, latest);
+    const mastery = itemMastery(curriculum, latest, item);
     const { success } = encoder.forecast(learner.memory, item, learner.time);
     const memory = await encoder.anticipate(learner.memory, item, learner.time);
     learner = { ...learner, memory, previous: item, errorsInRow: 0 };
-    [choice] = await agent.choose([learner]);
-    const [mastery, expectedMastery] = [offer, choice.offer].map((at) =>
-      itemMastery(curriculum, at.learner.mastery, item),
-    );
+    latest = await estimate(learner);
+    const expectedMastery = itemMastery(curriculum, latest, item);
     steps.push({ item: id, title, skills: taught, reason, success, mastery, expectedMastery });
+    [choice] = await agent.choose([learner]);
   }
 
   const wanted = new Set(start.goal?.length ? start.goal : order);
@@ -47,8 +51,16 @@ export async function planPath(
       .map((skill) => ({
         skill: skills[skill],
         mastery: first[skill],
-        expectedMastery: choice.offer.learner.mastery[skill],
+        expectedMastery: latest[skill],
         answers: start.memory.knowledge.skills.get(skill)?.answers ?? 0,
       })),
   };
+}
+
+function reasonFor(agent: PathAgent, { item, offer }: PathChoice, estimates: Float32Array): string {
+  const [{ cause, skill: name = "", text }] = agent.explain(offer, [item]);
+  const skill = agent.curriculum.graph.skillNumbers.get(name) ?? -1;
+  if (cause !== "needed" || estimates[skill] === offer.learner.mastery[skill]) return text;
+  const percent = Math.round(100 * estimates[skill]);
+  return `It checks ${name}: mastery is put at ${percent}%, but this learner's own answers have yet to show it.`;
 }

@@ -40,7 +40,7 @@ export interface PathDecision {
   chosen?: { item: string; propensity: number; reasons: string[] };
   /** The whole distribution that it was drawn from. */
   candidates: { item: string; probability: number }[];
-  /** In the order of `curriculum.graph.skills`. */
+  /** What the rules acted on, in the order of `curriculum.graph.skills`. Unproven skills are capped. */
   mastery: ArrayLike<number>;
 }
 

@@ -66,10 +66,11 @@ function bestNeeded(screening: Screening, relaxed: boolean): Shortlist {
     const weight = learnability(curriculum, learner.mastery, skill);
     for (let at = offsets[skill]; at < offsets[skill + 1]; at++) {
       const item = values[at];
+      // An item with several needed skills is looked at under the first alone.
+      if (screening.neededSkill(item) !== skill) continue;
       const fit = weight * (1 - Math.abs(screening.gap(item)));
       // The item's other skills and its exposures can only lower this bound on its score.
       if (!best.admits(fit + rules.ratingWeight * curriculum.rating[item])) continue;
-      if (screening.neededSkill(item) !== skill) continue;
       if (!screening.allows(item) || screening.lock(item) >= 0) continue;
       if (relaxed || !screening.brokenRule(item)) best.offer(item, screening.score(item));
     }

@@ -19,8 +19,7 @@ export interface CqlSettings extends SupportRule {
   uncertaintyThreshold: number;
   /** At the start; it falls to zero. @defaultValue 0.003 */
   learningRate: number;
-  /** @defaultValue 0.1 */
-  weightDecay: number;
+
   /** The share of probability that always follows the logging policy. @defaultValue 0.03 */
   exploration: number;
   /** @defaultValue 1 */
@@ -36,7 +35,7 @@ const defaults: CqlSettings = {
   batchSize: 512,
   uncertaintyThreshold: 0.4,
   learningRate: 0.003,
-  weightDecay: 0.1,
+
   exploration: 0.03,
   supportRatio: 0.25,
   supportCount: 5,
@@ -52,7 +51,7 @@ const rules: Record<keyof CqlSettings, NumberRule> = {
   batchSize: { integer: true, min: 1, max: 65_536 },
   uncertaintyThreshold: { min: 0 },
   learningRate: { above: 0 },
-  weightDecay: { min: 0 },
+
   exploration: { min: 0, max: 1 },
   supportRatio: { min: 0, max: 1 },
   supportCount: { min: 0 },

@@ -7,6 +7,7 @@ import {
   statesOf,
 } from "@lp/core";
 import { type ClonedPolicy, cloneBehavior } from "./cloning.ts";
+import { defaultDecay, defaultSteps } from "./defaults.ts";
 import { sharpest } from "./improve.ts";
 import { expand, inputCount } from "./levels.ts";
 import { drawBatch, inProportion, inRounds } from "./loop.ts";
@@ -22,6 +23,8 @@ import { buildTransitions, valueScale } from "./transitions.ts";
 export interface CqlOptions extends Partial<CqlSettings>, JobOptions {
   /** Gradient steps. @defaultValue from 500 to 4,000, by the size of the log and its horizon */
   steps?: number;
+  /** Of AdamW. @defaultValue from 0.1 to 3: more for a small log whose states seldom recur */
+  weightDecay?: number;
   /** Whether to learn one Q for all steps, where episodes have a time limit. @defaultValue false */
   timeless?: boolean;
   /** The logging policy, if it has been cloned already. It stays the caller's to dispose of. */
@@ -92,11 +95,16 @@ export async function trainCql(
 
   const toRewardUnits = scale.unit / scale.rewardUnit;
   const temperature = standardErrors / Math.sqrt(log.action.length) / toRewardUnits;
+  const weightDecay = checkNumber(
+    "weightDecay",
+    options.weightDecay ?? defaultDecay(inputs, settings),
+    { min: 0 },
+  );
   const network = new Network(
     { members, inputs: inputs.stateSize, hidden, outputs: log.actions.length },
     seed,
   );
-  const learner = new QLearner(network, transitions, { ...settings, temperature });
+  const learner = new QLearner(network, transitions, { ...settings, temperature, weightDecay });
   const history: TrainingPoint[] = [];
   try {
     const schedule = {
@@ -159,15 +167,4 @@ function diverged(step: number, { learningRate, targetUpdate }: CqlSettings): Di
   return new DivergenceError(
     `Training diverged by step ${step}: the action values grew past anything that the rewards allow. Lower learningRate (now ${learningRate}) or targetUpdate (now ${targetUpdate}), or raise conservatism.`,
   );
-}
-
-/** Enough for value to travel back along an episode, without going over a small log too often. */
-function defaultSteps(
-  { action, terminal }: DecisionLog,
-  { gamma, targetUpdate, batchSize }: CqlSettings,
-): number {
-  const reach = Math.min(action.length / terminal.length, 1 / (1 - gamma));
-  const wanted = Math.max(reach / targetUpdate, (2 * action.length) / batchSize);
-  const tolerable = (50 * action.length) / batchSize;
-  return Math.round(Math.max(500, Math.min(4000, 500 + wanted, tolerable)));
 }

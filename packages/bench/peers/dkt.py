@@ -32,16 +32,17 @@ def pad(batch):
 # Learners of like length share a batch, so that little time goes on padding.
 batches = [pad(training[at : at + 32]) for at in range(0, len(training), 32)]
 embedding = nn.Embedding(2 * len(items) + 1, 128)
+nn.init.normal_(embedding.weight, std=0.1)
 lstm = nn.LSTM(128, 128, batch_first=True)
 output = nn.Linear(128, len(items))
 model = nn.ModuleList([embedding, lstm, output])
-optimizer = torch.optim.Adam(model.parameters(), lr=3e-3, fused=True)
+optimizer = torch.optim.Adam(model.parameters(), lr=5e-3, fused=True)
 
 
 def predict(batch):
     item, correct = batch.unbind(-1)
     tokens = nn.functional.pad((1 + 2 * item + correct).clamp(min=0), (1, -1))
-    hidden = nn.functional.dropout(lstm(embedding(tokens))[0], 0.3, model.training)
+    hidden = nn.functional.dropout(lstm(embedding(tokens))[0], 0.4, model.training)
     logits = output(hidden).gather(-1, item.clamp(min=0).unsqueeze(-1)).squeeze(-1)
     return logits[item >= 0], correct[item >= 0].float()
 

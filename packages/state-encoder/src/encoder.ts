@@ -80,7 +80,10 @@ export class StateEncoder {
     const { saved: knowledge, replay } = fitKnowledge(log, options);
     const model = new KnowledgeModel(knowledge);
     const vocabulary = fitVocabulary(log, model, options.confidence);
-    const pieces = preparePieces(replay, model, vocabulary, { ...architecture, ...training });
+    const pieces =
+      training.maxSteps + training.transitionSteps > 0
+        ? preparePieces(replay, model, vocabulary, { ...architecture, ...training })
+        : { training: [], validation: [] };
     const parameters = new Parameters(parameterSpecs(architecture, vocabulary), training.seed);
     try {
       const curve = await trainNetwork(

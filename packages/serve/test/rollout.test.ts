@@ -1,5 +1,5 @@
 import { Random, statesOf } from "@lp/core";
-import { encodeEvents, OfflinePolicy, trainOffline } from "@lp/pipeline";
+import { encodeEvents, OfflinePolicy, sessionScorer, trainOffline } from "@lp/pipeline";
 import { serializeModel } from "@lp/pipeline/node";
 import { promote, Recommender, readEvents, rollBack } from "@lp/serve";
 import { useBackend } from "@lp/tensor";
@@ -7,7 +7,7 @@ import { beforeAll, expect, test, vi } from "vitest";
 import { teach } from "../../bench/src/serving/loop.ts";
 import { compareArms } from "../src/rollout/arms.ts";
 import { goMissingByAction } from "../src/rollout/gate.ts";
-import { revise } from "../src/rollout/state.ts";
+import { onTrial, revise } from "../src/rollout/state.ts";
 import { course, pupil } from "./school.ts";
 import { onEachStore, open, scratch, start, step } from "./setup.ts";
 
@@ -164,6 +164,32 @@ test("a trial that harms is ended by its own results, once its sessions are over
     candidate: undefined,
     change: { verdict: "keep", action: "roll-back" },
   });
+});
+
+test("a trial does not win by easier items whose difficulty the reward underrates", async () => {
+  const rated = structuredClone(model);
+  const [easy, hard] = ["item-20", "item-21"];
+  for (const item of rated.encoding.model.encoder.items)
+    item.difficulty = item.id === easy ? -1 : 1;
+  const recommender = await open(course);
+  const rollout = await promote(recommender.store, rated, { share: 0.5, override: "A test" });
+  await recommender.refresh();
+  const { encoding } = rated;
+  const expected = (item) =>
+    0.5 - sessionScorer(encoding.model)([], [{ learner: "", item, outcome: 0.5 }], false)[0] / 0.7;
+  for (let number = 0; number < 200; number++) {
+    const learner = String(number);
+    const item = onTrial(rollout, learner) ? easy : hard;
+    const { decisionId } = await recommender.recommend({ learner, allowed: [item], time: start });
+    // Nobody learns. The items are only a little further apart than they were rated.
+    await recommender.record({
+      decisionId,
+      score: expected(item) + (item === easy ? 0.03 : -0.03),
+    });
+  }
+  const { change } = await promote(recommender.store, rated);
+  expect(change.improvement.value).toBeGreaterThan(0.03);
+  expect(change.verdict).toBe("inconclusive");
 });
 
 test("a guardrail in force is shared through the store, and is in the logged propensity", async () => {

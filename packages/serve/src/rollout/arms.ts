@@ -12,9 +12,16 @@ const worthwhile = 0.02;
  * and as often as one likes: the interval is a 95% asymptotic confidence sequence,
  * ± se · √(2 (1 + 1/m) · log(√(m + 1) / α)), with m = nρ².
  *
+ * `flattery` is how far the measure may overstate the trial or, below 0, understate it. The interval
+ * is widened by that on one side.
+ *
  * Waudby-Smith et al., "Time-uniform central limit theory and asymptotic confidence sequences".
  */
-export function compareArms(trial: readonly number[], control: readonly number[]): Judgement {
+export function compareArms(
+  trial: readonly number[],
+  control: readonly number[],
+  flattery = 0,
+): Judgement {
   const sizes = `${trial.length} learners on trial and ${control.length} others`;
   if (Math.min(trial.length, control.length) < fewestInArm) {
     return {
@@ -28,9 +35,13 @@ export function compareArms(trial: readonly number[], control: readonly number[]
   const error = Math.sqrt(tried.variance / trial.length + usual.variance / control.length);
   const radius = error * Math.sqrt(2 * (1 + 1 / m) * Math.log(Math.sqrt(m + 1) / alpha));
   const value = tried.mean - usual.mean;
-  const improvement = { value, lower: value - radius, upper: value + radius };
+  const improvement = {
+    value,
+    lower: value - radius - Math.max(0, flattery),
+    upper: value + radius - Math.min(0, flattery),
+  };
   const [middle, lower, upper] = Object.values(improvement).map((figure) => figure.toPrecision(3));
-  const found = `Between ${sizes}, the trial changes the return of a session by ${middle} (95% interval ${lower} to ${upper}, valid at every look).`;
+  const found = `Between ${sizes}, the trial changes the return of a session by ${middle} (95% interval ${lower} to ${upper}, valid at every look, and allowing for easier items in either arm).`;
   if (improvement.lower > 0) return { verdict: "deploy", reasons: [found], improvement };
   if (improvement.upper < worthwhile * Math.sqrt(usual.variance)) {
     return { verdict: "keep", reasons: [found, "That rules out a worthwhile gain."], improvement };

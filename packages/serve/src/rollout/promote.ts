@@ -84,12 +84,12 @@ async function judge(
   rollout: Rollout,
   options: PromoteOptions,
 ): Promise<Judgement> {
-  const { clock = Date.now, terms } = options;
+  const { clock = Date.now } = options;
   try {
     return rollout.candidate?.share
       ? await (await import("./trial.ts")).judgeTrial(store, model, rollout, {
+          ...options,
           now: clock(),
-          terms,
         })
       : await (await import("./gate.ts")).judgeCandidate(store, model, rollout.serving, options);
   } catch (error) {

@@ -1,11 +1,24 @@
-import { prepareEvents, type ReuseOptions, sessionScorer } from "@lp/pipeline";
+import { type EventModel, prepareEvents, sessionScorer } from "@lp/pipeline";
 import type { Model } from "../policies/policy.ts";
 import { sessionGap } from "../policies/progress.ts";
 import type { ServedEvent } from "../store/events.ts";
 import { readEvents } from "../store/log.ts";
 import type { Store } from "../store/store.ts";
 import { compareArms } from "./arms.ts";
+import type { GateOptions } from "./gate.ts";
 import { type Judgement, onTrial, type Rollout } from "./state.ts";
+
+interface Arm {
+  returns: number[];
+  /** The discounted number of unaided answers, and the like sum of their items' difficulties. */
+  answers: number;
+  difficulty: number;
+}
+
+/** The change in the chance of success for each logit of difficulty, at about 70% success. */
+const slope = 0.2;
+/** Fitted difficulties are pulled toward their mean, so this much of ease may pass for learning. */
+const uncorrected = 0.25;
 
 /**
  * Judges a trial by each learner's first session in it: the only one whose start the trial cannot
@@ -16,36 +29,61 @@ export async function judgeTrial(
   store: Store,
   model: Model,
   rollout: Rollout,
-  { now, terms }: { now: number } & Pick<ReuseOptions, "terms">,
+  { now, terms, catalog }: GateOptions & { now: number },
 ): Promise<Judgement> {
   const since = rollout.candidate?.since ?? 0;
   const starts = await store.records.firstServed(since);
-  // A path policy's own reward comes from the model that it was trained against, so it cannot judge.
-  const offline =
-    model.kind === "offline" && model.encoding.kind === "events" ? model.encoding.model : undefined;
-  const all = offline ? [] : await readEvents(store);
-  if (!offline && all.length === 0) return compareArms([], []);
-  const unlabelled = all.map((event) => ({ ...event, action: undefined, propensity: undefined }));
-  const score = sessionScorer(offline ?? prepareEvents(unlabelled).model, { terms });
+  const scoring = await scoringModel(store, model, catalog);
+  const score = sessionScorer(scoring, { terms });
+  const difficulties = new Map(scoring.encoder.items.map(({ id, difficulty }) => [id, difficulty]));
   const gamma = (model.kind === "offline" ? model.config.gamma : undefined) ?? 0.95;
+  const [trial, control] = [0, 1].map((): Arm => ({ returns: [], answers: 0, difficulty: 0 }));
 
-  const [trial, control]: number[][] = [[], []];
-  const count = (learner: string, value: number, lastSeen: number): void => {
-    if (now - lastSeen > sessionGap) (onTrial(rollout, learner) ? trial : control).push(value);
-  };
+  function count(
+    learner: string,
+    start: number,
+    before: ServedEvent[],
+    session: ServedEvent[],
+  ): void {
+    if (now - (session.at(-1)?.time ?? start) <= sessionGap) return;
+    const arm = onTrial(rollout, learner) ? trial : control;
+    arm.returns.push(
+      score(before, session, true).reduceRight((later, reward) => reward + gamma * later, 0),
+    );
+    for (const [step, { item, outcome, eventType, hints }] of session.entries()) {
+      if (outcome === undefined || eventType !== "attempt" || hints) continue;
+      arm.answers += gamma ** step;
+      arm.difficulty += gamma ** step * (difficulties.get(item) ?? scoring.encoder.difficulty.mean);
+    }
+  }
   for await (const history of store.records.histories()) {
     const { learner } = history[0];
     const start = starts.get(learner);
-    if (start === undefined) continue;
-    starts.delete(learner);
     const first = history.findIndex((event) => event.rollout >= since);
-    const session = first < 0 ? [] : sessionFrom(history.slice(first), start);
-    const rewards = session.length > 0 ? score(history.slice(0, first), session, true) : [];
-    const value = rewards.reduceRight((later, reward) => reward + gamma * later, 0);
-    count(learner, value, session.at(-1)?.time ?? start);
+    if (start === undefined || first < 0) continue;
+    starts.delete(learner);
+    count(learner, start, history.slice(0, first), sessionFrom(history.slice(first), start));
   }
-  for (const [learner, start] of starts) count(learner, 0, start);
-  return compareArms(trial, control);
+  for (const [learner, start] of starts) count(learner, start, [], []);
+
+  const easierBy = control.difficulty / control.answers - trial.difficulty / trial.answers;
+  const answers =
+    (trial.answers + control.answers) / (trial.returns.length + control.returns.length);
+  const flattery =
+    uncorrected * slope * easierBy * answers * scoring.reward.weights.correctnessGain;
+  return compareArms(trial.returns, control.returns, flattery || 0);
+}
+
+/** A path policy's own reward comes from the model that it was trained against, so it cannot judge. */
+async function scoringModel(
+  store: Store,
+  model: Model,
+  catalog: GateOptions["catalog"],
+): Promise<EventModel> {
+  if (model.kind === "offline" && model.encoding.kind === "events") return model.encoding.model;
+  const events = await readEvents(store);
+  for (const event of events) event.action = event.propensity = undefined;
+  return prepareEvents(events, { catalog }).model;
 }
 
 /** The first of `events` that follow on from `start` with no pause. */

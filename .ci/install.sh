@@ -20,6 +20,10 @@ conda_forge() {
   local prefix=$LP_TOOLS/$1
   shift
   [ "$(cat "$prefix/.packages" 2>/dev/null)" = "$*" ] && return
+  if ! command -v micromamba >/dev/null; then
+    echo "Installing $* needs micromamba on the PATH." >&2
+    return 1
+  fi
   micromamba create -y -q -p "$prefix" --override-channels -c conda-forge "$@"
   echo "$*" >"$prefix/.packages"
 }

@@ -174,3 +174,27 @@ test("a logged item that the catalog lacks is never recommended", async () => {
   const [{ candidates }] = await narrow.decide([{ memory: narrow.recall(few) }]);
   expect(candidates).toEqual([{ item: "y", probability: 1 }]);
 });
+
+test("with no graph, a new learner starts where the log's learners did, unless a goal says otherwise", async () => {
+  const random = Random.fromSeed(4);
+  const inOrder = Array.from({ length: 20 * 48 }, (_, row) => ({
+    learner: `l${Math.floor(row / 48)}`,
+    item: `i${row % 48}`,
+    skills: [`week ${Math.floor((row % 48) / 8)}`],
+    outcome: Number(random.uniform() < 0.6),
+  }));
+  const { model } = await trainPaths(inOrder, {
+    config: { ...config, judgeShare: 0, ppo: { steps: 64 } },
+  });
+  const ordered = await PathTutor.load(model);
+  const weeks = async (history, request = {}) => {
+    const [{ candidates }] = await ordered.decide([
+      { memory: ordered.recall(history), ...request },
+    ]);
+    return [...new Set(candidates.map(({ item }) => Math.floor(item.slice(1) / 8)))].sort();
+  };
+  expect(await weeks([])).toEqual([0]);
+  expect((await weeks(inOrder.slice(0, 20))).at(-1)).toBe(2);
+  expect(await weeks([], { goal: ["week 5"] })).toEqual([5]);
+  expect(await weeks([], { allowed: ["i47"] })).toEqual([5]);
+});

@@ -12,6 +12,7 @@ import { type Course, listItems, predictionQuality, StateEncoder } from "@lp/sta
 import { z } from "zod";
 import { cloneLog, PathAgent, type PathStart, trainAgent } from "./agent/index.ts";
 import { defaultPathLength, type PathsConfig, pathsConfig } from "./config.ts";
+import { courseOrder } from "./course-order.ts";
 import { drawMoments, FittedLearners, type Moment } from "./fitted-learners.ts";
 import { judgePaths } from "./judge.ts";
 import { planPath } from "./plan.ts";
@@ -68,7 +69,21 @@ export async function trainPaths(
   const encoder = await StateEncoder.fit(training, { ...config.encoder, ...course });
   let agent: PathAgent | undefined;
   try {
-    agent = await PathAgent.create(encoder, { ...config, prerequisites, offered, policy: seed });
+    const opensAfter =
+      prerequisites.length > 0
+        ? undefined
+        : courseOrder(
+            training,
+            encoder.knowledge,
+            current.map(({ id }) => id),
+          );
+    agent = await PathAgent.create(encoder, {
+      ...config,
+      prerequisites,
+      offered,
+      opensAfter,
+      policy: seed,
+    });
     const random = Random.fromSeed(seed, "paths");
     const moments = drawMoments(training, trainingMoments, pathLength, random);
     onProgress?.({ stage: "Imitating the log", done: 0, total: 1 });

@@ -13,6 +13,7 @@ import { type SignalScale, scaleSignal, signalNames } from "@lp/encoding";
 import { ActorCritic, type SavedActorCritic } from "@lp/ppo";
 import { learningLoad, type PathStep, pathReward, type Reward } from "@lp/rewards";
 import { type tf, toTensor } from "@lp/tensor";
+import { Stages } from "../course-order.ts";
 import { provenMastery } from "./evidence.ts";
 import type { PathEncoder, PathMemory, PathRequest } from "./learner.ts";
 import { makeOffer, type Offer } from "./offer.ts";
@@ -51,6 +52,7 @@ export class PathAgent {
   readonly policy: ActorCritic;
   readonly reward: Reward<PathStep>;
   private readonly offered?: ReadonlySet<number>;
+  private readonly stages: Stages;
 
   private constructor(
     readonly encoder: PathEncoder,
@@ -66,6 +68,7 @@ export class PathAgent {
       settings.offered?.flatMap((id) => curriculum.itemNumbers.get(id) ?? []),
     );
     if (settings.offered && current.size < curriculum.items.length) this.offered = current;
+    this.stages = new Stages(curriculum, prerequisites.length > 0 ? [] : settings.opensAfter);
     const scorer = pathScorer(embeddings, encoder.architecture.stateSize, settings.rules.limit);
     this.policy = new ActorCritic(scorer, start);
   }
@@ -152,7 +155,9 @@ export class PathAgent {
       const estimates = encoded.mastery.subarray(row * known, (row + 1) * known);
       const mastery = provenMastery(curriculum, course.rules, learner.memory.knowledge, estimates);
       const state = encoded.state.subarray(row * size, (row + 1) * size);
-      return makeOffer(course, this.restricted(learner), { state, mastery });
+      return this.stages.offer(this.restricted(learner), (staged) =>
+        makeOffer(course, staged, { state, mastery }),
+      );
     });
   }
 

@@ -12,6 +12,8 @@ export interface AgentSettings {
   gamma: number;
   /** The only items ever to offer, where the log also holds retired ones. @defaultValue all */
   offered?: readonly string[];
+  /** For each skill, the events a learner needs behind them. It stands in for a missing graph. */
+  opensAfter?: readonly number[];
 }
 
 export type AgentOptions = Partial<Omit<AgentSettings, "rules">> & {
@@ -23,11 +25,13 @@ export function agentSettings({
   reward = {},
   gamma = 0.9,
   offered,
+  opensAfter,
 }: AgentOptions): AgentSettings {
   return {
     rules: candidateRules(withDefaults<Partial<CandidateRules>>({ limit: 32 }, rules)),
     reward,
     offered,
+    opensAfter,
     gamma: checkNumber("gamma", gamma, { min: 0, below: 1 }),
   };
 }

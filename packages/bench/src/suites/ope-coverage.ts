@@ -1,6 +1,6 @@
 /**
- * `pnpm bench ope-coverage [repetitions = 500]`: how often @lp/ope's interval holds an exactly known
- * improvement, how often each verdict is given, and the error of the recommended estimate.
+ * `pnpm bench ope-coverage [repetitions = 500] [row…]`: how often @lp/ope's interval holds an exactly
+ * known improvement, how often each verdict is given, and the error of the recommended estimate.
  */
 import type { Evaluation } from "@lp/ope";
 import { cases } from "../ope/cases.ts";
@@ -16,7 +16,8 @@ console.log(
   "| Problem | Horizon | Learners | Share | Setting | Adequate | Covered | Marginal | Deploy | Trial | RMSE ÷ DR's |",
 );
 console.log(`|${" --- |".repeat(11)}`);
-for (const setting of cases) {
+const rows = process.argv.slice(3).map((row) => cases[Number(row) - 1]);
+for (const setting of rows.length > 0 ? rows : cases) {
   const { horizon, value, gain, results } = await repeat(setting, count, 1001);
   const share = (test: (result: Evaluation) => boolean): string =>
     percent(results.filter(test).length, count);

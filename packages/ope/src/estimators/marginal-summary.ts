@@ -86,7 +86,8 @@ export function summarizeMarginal(
   const evidence = {
     learners: weights.length,
     ess: terms.smallestStepEss > 0 ? learnerEss : 0,
-    meanWeight: meanWeight.value,
+    // Weight that is missing for unvisited decisions is allowed for in the interval.
+    meanWeight: Math.max(meanWeight.value, Math.min(1, meanWeight.value + unvisited.share)),
     meanWeightError: standardError(meanWeight),
   };
   const frontier = frontierShare(steps, states, terms.stepWeight);

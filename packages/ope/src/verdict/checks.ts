@@ -45,7 +45,7 @@ function check(name: Check["name"], passed: boolean, found: string, failure: str
 export function weightChecks(evidence: WeightEvidence, source: Source): Check[] {
   const { learners, ess, meanWeight, meanWeightError } = evidence;
   const count = `${learners} ${learners === 1 ? "learner was" : "learners were"} evaluated`;
-  const size = `The effective sample size is ${rounded(ess)} learners`;
+  const size = `The effective sample size is ${ess < 2 ? "under 2" : rounded(ess)} learners`;
   const mean = `The mean importance weight is ${rounded(meanWeight)}`;
   const allowed = Math.max(
     thresholds.meanWeightZ * meanWeightError || 0,

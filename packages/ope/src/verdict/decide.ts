@@ -9,6 +9,7 @@ export interface Grounds {
   recommended: Candidate;
   /** The best estimator that rests on propensities alone; often the recommended one. */
   weighted: Candidate;
+  marginal?: Candidate;
   checks: Check[];
   returnDeviation: number;
   horizonCoverage: number;
@@ -31,6 +32,10 @@ export function decide(grounds: Grounds, settings: Settings): Decision {
   const assumptions = assumptionsOf(grounds, settings);
   const adequate = allPassed(checks);
   const reasons = checks.filter((check) => !check.passed).map((check) => check.message);
+  const refusal = grounds.marginal?.checks.find((check) => !check.passed);
+  if (!adequate && refusal && !reasons.includes(refusal.message)) {
+    reasons.push(`Marginalized DR cannot stand in. ${refusal.message}`);
+  }
   let verdict: Decision["verdict"] = "inconclusive";
 
   if (adequate && value !== null && lower !== null && upper !== null) {

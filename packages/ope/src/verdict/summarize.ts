@@ -66,7 +66,14 @@ export function summarize(
     };
   }
 
-  const grounds = { recommended, weighted, checks, returnDeviation, horizonCoverage };
+  const grounds = {
+    recommended,
+    weighted,
+    marginal: marginal?.candidate,
+    checks,
+    returnDeviation,
+    horizonCoverage,
+  };
   const evaluation: Evaluation = {
     ...decide(grounds, settings),
     recommended: recommended.name,

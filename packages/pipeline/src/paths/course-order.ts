@@ -58,7 +58,7 @@ export class Stages {
     this.last = opensAfter.reduce((most, events) => Math.max(most, events), 0);
   }
 
-  /** The offer of the earliest stage that has something to teach. A goal overrides the order. */
+  /** The offer of the earliest stage that has something new to teach. A goal overrides the order. */
   offer(learner: PathMemory, offerTo: (learner: PathMemory) => Offer): Offer {
     const events = learner.goal?.length ? Infinity : learner.memory.observations.count;
     for (let stage = 0; stage < this.last; stage = nextStage(stage)) {
@@ -68,7 +68,8 @@ export class Stages {
         ? new Set([...open].filter((item) => learner.allowed?.has(item)))
         : open;
       const offer = offerTo({ ...learner, allowed });
-      if (offer.status === "learning") return offer;
+      const fresh = offer.items.some((item) => !learner.memory.knowledge.exposures.has(item));
+      if (offer.status === "learning" && fresh) return offer;
     }
     return offerTo(learner);
   }

@@ -25,7 +25,7 @@ export function pathVerdict(judged: Judged | undefined): PathVerdict {
   if (!judged || judged.learners < adequateLearners) {
     return result(
       "inconclusive",
-      `Only ${judged?.learners ?? 0} learners could be set aside to judge the policy, and at least ${adequateLearners} are needed.`,
+      `${judged ? `Only ${judged.learners}` : "No"} learners could be set aside to judge the policy, and at least ${adequateLearners} are needed.`,
       "A log with more learners would settle it.",
     );
   }

@@ -8,7 +8,7 @@ import type { Estimate, Evaluation, Sensitivity, StratumResult } from "../result
 import type { Profile } from "../sums/profile.ts";
 import type { Table } from "../sums/table.ts";
 import type { Tally } from "../sums/tally.ts";
-import { analyse, recommend } from "./candidates.ts";
+import { allowForUnsupported, analyse, recommend } from "./candidates.ts";
 import { allPassed, logChecks } from "./checks.ts";
 import { decide, type Grounds } from "./decide.ts";
 import { propensityCheck, unsupportedShare, weightTail } from "./diagnostics.ts";
@@ -29,8 +29,10 @@ export function summarize(
   const profile = tally.profile as Profile;
   const { confidence, gamma, propensities } = settings;
   const analysis = analyse(tally.table, tally.hasValues, settings);
-  const { values, baseline, weights, candidate: weighted } = analysis;
-  const recommended = recommend(weighted, marginal?.candidate);
+  const { values, baseline, weights } = analysis;
+  const weighted = allowForUnsupported(analysis.candidate, profile);
+  const rival = marginal && allowForUnsupported(marginal.candidate, profile);
+  const recommended = recommend(weighted, rival);
   const estimates = estimatesOf(values, tally.hasValues, confidence);
   const gains = byEstimator((name) => combine(values[name], baseline, -1));
   const improvements = estimatesOf(gains, tally.hasValues, confidence);
@@ -69,7 +71,7 @@ export function summarize(
   const grounds = {
     recommended,
     weighted,
-    marginal: marginal?.candidate,
+    marginal: rival,
     checks,
     returnDeviation,
     horizonCoverage,

@@ -75,6 +75,15 @@ test("a fault that is there from the start fires where the ordinary level is kno
   expect(guardrails.reading.gauges.evidence.trigger).toBe(0.35);
 });
 
+test("two learners in a rare state do not set off the tail guardrail", () => {
+  const guardrails = new Guardrails({ ordinary: { tail: 2 } });
+  for (let turn = 0; turn < 2000; turn++) {
+    const behavior = spread(2, turn % 40 < 2 ? 0.001 : 0.5);
+    guardrails.watch({ learner: `l${turn % 40}`, probabilities: [0.5, 0.5], behavior });
+  }
+  expect(guardrails.reading.gauges.tail).toMatchObject({ value: 500, trigger: 12, active: false });
+});
+
 test("one busy learner cannot close a window", () => {
   const guardrails = new Guardrails();
   for (let turn = 0; turn < 3000; turn++)

@@ -4,6 +4,7 @@ import {
   firstReading,
   type GuardrailName,
   guardrailNames,
+  margin,
   nextReading,
   type Reading,
   type Timing,
@@ -72,7 +73,7 @@ export class Guardrails {
       const support = probabilities.reduce((sum, p, option) => sum + p * behavior[option], 0);
       window.signals.add("evidence", learner, support);
       const weight = Math.min(heaviest, largestWeight(probabilities, behavior, negligible));
-      window.weight = Math.max(window.weight, weight);
+      window.weights.set(learner, Math.max(window.weights.get(learner) ?? 0, weight));
     }
     if (pruned !== undefined) window.signals.add("uncertainty", learner, Number(pruned));
     // One option is drawn, since listing the items of them all can take longer than the decision.
@@ -90,7 +91,12 @@ export class Guardrails {
     const signals = new Map<string, { mean: number; error: number }>(
       window.signals.moments(fewest),
     );
-    if (window.weight > 0) signals.set("tail", { mean: window.weight, error: 0 });
+    // A maximum has no standard error. Its margin is the fall to the third learner's, so that one or
+    // two learners in rare states set nothing off.
+    const [largest, second = largest, third = second] = [...window.weights.values()].sort(
+      (a, b) => b - a,
+    );
+    if (largest > 0) signals.set("tail", { mean: largest, error: (largest - third) / margin });
     const start = window.start < Infinity ? window.start : undefined;
     const summary = { start, signals, features: window.features.moments(fewest) };
     this.reading = nextReading(this.reading, summary, settings);
@@ -106,12 +112,20 @@ interface OpenWindow {
   decisions: number;
   learners: Set<string>;
   start: number;
-  weight: number;
+  /** Each learner's largest. */
+  weights: Map<string, number>;
   signals: Tally;
   features: Tally;
 }
 
 function emptyWindow(): OpenWindow {
   const [signals, features] = [new Tally(), new Tally()];
-  return { decisions: 0, learners: new Set(), start: Infinity, weight: 0, signals, features };
+  return {
+    decisions: 0,
+    learners: new Set(),
+    start: Infinity,
+    weights: new Map(),
+    signals,
+    features,
+  };
 }

@@ -56,7 +56,7 @@ const triggers: Record<GuardrailName, (ordinary: number) => number> = {
 };
 
 /** Standard errors by which a signal must be beyond its trigger. */
-const margin = 2;
+export const margin = 2;
 /** To recover, it must come this much of the way back from the trigger to the ordinary level. */
 const hysteresis = 0.25;
 

@@ -8,26 +8,42 @@ const kept = 1024;
  * that is offered as evidence. It keeps only the lowest hashes of histories, and no identifier.
  */
 export function fingerprint(...logs: DecisionLog[]): Uint32Array {
-  return Uint32Array.from(logs.flatMap((log) => digests(log, 0)))
-    .sort()
-    .slice(0, kept);
+  const digests = logs
+    .flatMap(historiesOf)
+    .map(({ name, actions }) => hashText(`${name}/${actions.join()}`));
+  return Uint32Array.from(digests).sort().slice(0, kept);
 }
 
-/** Whether `log` holds histories that went into `sketch`. */
+/** Whether `log` holds histories that went into `sketch`, even if they have grown since. */
 export function overlaps(sketch: Uint32Array, log: DecisionLog): boolean {
   const known = new Set(sketch);
-  // Another log may reuse the names, and short histories then agree by luck. Giving each history
-  // to the next learner shows how often.
-  const [matches, byLuck] = [0, 1].map(
-    (shift) => digests(log, shift).filter((digest) => known.has(digest)).length,
-  );
-  return matches > byLuck + 3 * Math.sqrt(byLuck);
+  const beginsAsKnown = (name: string, actions: Int32Array): boolean => {
+    let text = `${name}/`;
+    return actions.some((action, step) => {
+      text += step > 0 ? `,${action}` : action;
+      return known.has(hashText(text));
+    });
+  };
+  // Another log may reuse the names, and short histories then agree by luck. Giving each learner
+  // the next one's history shows how often. A learner who matches either way is no evidence.
+  const histories = historiesOf(log);
+  let [matches, byLuck] = [0, 0];
+  for (const [index, { name, actions }] of histories.entries()) {
+    const own = beginsAsKnown(name, actions);
+    const borrowed = beginsAsKnown(name, histories[(index + 1) % histories.length].actions);
+    if (own && !borrowed) matches++;
+    if (borrowed && !own) byLuck++;
+  }
+  return matches > byLuck + 3 * Math.sqrt(byLuck + 1);
 }
 
-function digests(
-  { learners, episodeLearner, episodeOffsets, action }: DecisionLog,
-  shift: number,
-): number[] {
+/** Each learner's first actions. */
+function historiesOf({
+  learners,
+  episodeLearner,
+  episodeOffsets,
+  action,
+}: DecisionLog): { name: string; actions: Int32Array }[] {
   const firstEpisodes = [...episodeLearner.keys()].filter(
     (episode) => episodeLearner[episode] !== episodeLearner[episode - 1],
   );
@@ -37,7 +53,6 @@ function digests(
       start + stepsHashed,
       episodeOffsets[firstEpisodes[index + 1] ?? episodeLearner.length],
     );
-    const name = learners[episodeLearner[firstEpisodes[(index + shift) % firstEpisodes.length]]];
-    return hashText(`${name}/${action.subarray(start, end).join()}`);
+    return { name: learners[episodeLearner[episode]], actions: action.subarray(start, end) };
   });
 }

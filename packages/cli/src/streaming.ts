@@ -1,6 +1,6 @@
 import { createReadStream, statSync } from "node:fs";
 import { createInterface } from "node:readline";
-import { isLpError, type JobOptions, LogError, LpError, withDefaults } from "@lp/core";
+import { isLpError, type JobOptions, LogError, LpError, OptionError, withDefaults } from "@lp/core";
 import type { DecisionFiles } from "@lp/io";
 import type { Accumulator, Evaluation } from "@lp/ope";
 import { type Command, Option } from "commander";
@@ -48,9 +48,16 @@ export function withStreamOptions(command: Command): Command {
 export async function evaluateInParts(
   path: string,
   flags: LogFlags & StreamFlags & { policy?: string },
-  settings: Settings,
+  { confounding = 1, ...settings }: Settings & { confounding?: number },
   job: JobOptions,
 ): Promise<Parts | undefined> {
+  // The bounds need every step's weight, which the sums do not keep.
+  if (confounding !== 1) {
+    if (!flags.partial && !flags.merge) return undefined;
+    throw new OptionError(
+      "--partial and --merge cannot allow for confounding. Evaluate the log whole, or leave that setting out.",
+    );
+  }
   if (flags.merge) return { evaluation: await merge(path, settings) };
   const readsOnce = path === "-" || statSync(path, { throwIfNoEntry: false })?.isFIFO();
   if (!flags.partial && (flags.inMemory || flags.policy || readsOnce || (await isStore(path))))

@@ -72,3 +72,11 @@ test("a shard needs its own propensities", async () => {
   const lines = ["student_id,action,reward,target_0", "a,0,1,1"];
   await expect(inParts(lines, { partial: true })).rejects.toThrow("--partial needs");
 });
+
+test("a verdict from parts never drops the allowance for confounding", async () => {
+  const settings = { confounding: 2 };
+  await expect(inParts(partials, { merge: true }, settings)).rejects.toThrow("confounding");
+  await expect(inParts([columns, ...rows], { partial: true }, settings)).rejects.toThrow(
+    "confounding",
+  );
+});

@@ -23,11 +23,11 @@ export function evaluateCommand(): Command {
     async (path: string, flags: Flags) => {
       const result = await withProgress(async (job) => {
         const config = await readSettings(flags);
-        const { gamma, horizon, confidence, resamples, seed, actions } = config;
+        const { gamma, horizon, confidence, resamples, seed, actions, confounding } = config;
         const inParts = await evaluateInParts(
           path,
           flags,
-          { gamma, horizon, confidence, resamples, seed, actions },
+          { gamma, horizon, confidence, resamples, seed, actions, confounding },
           job,
         );
         return inParts ?? { evaluation: await evaluateWhole(path, flags, config, job) };

@@ -6,7 +6,7 @@ export function parseCount(text: string): number {
 }
 
 export const seedOption = (): Option =>
-  new Option("--seed <n>", "seed for every random choice (default: 1)").argParser(parseCount);
+  new Option("--seed <n>", "seed for every random choice").argParser(parseCount);
 
 export const jsonOption = (): Option => new Option("--json", "print the result as JSON");
 

@@ -1,24 +1,36 @@
 import { Random, textColumn } from "@lp/core";
-import { encodeDecisions } from "@lp/encoding";
 import { expect, test } from "vitest";
 import { fingerprint, overlaps } from "../src/offline/fingerprint.ts";
 
 /** One decision for every learner in each round, so that more rounds extend the same histories. */
-function logOf({ rounds, seed = 1, learners = 600, share = 0.5 }) {
+function logOf({ rounds, from = 0, seed = 1, learners = 600, share = 0.5, rewards = 1 }) {
   const random = Random.fromSeed(seed);
-  const rows = [...Array(rounds * learners).keys()];
-  return encodeDecisions({
+  const rows = Array.from({ length: rounds * learners }, (_, row) => ({
+    learner: `u${row % learners}`,
+    action: random.uniform() < share ? "0" : "1",
+    reward: random.integer(rewards),
+  })).slice(from * learners);
+  return {
     length: rows.length,
-    learner: textColumn(rows.map((row) => `u${row % learners}`)),
-    action: textColumn(rows.map(() => (random.uniform() < share ? "0" : "1"))),
-    reward: new Float64Array(rows.length),
+    learner: textColumn(rows.map(({ learner }) => learner)),
+    action: textColumn(rows.map(({ action }) => action)),
+    reward: Float64Array.from(rows, ({ reward }) => reward),
     stateSize: 0,
     state: new Float64Array(0),
-  }).log;
+  };
 }
 
-test.each([0, 1, 40])("learners are recognised after %i more decisions each", (more) => {
-  expect(overlaps(fingerprint(logOf({ rounds: 4 })), logOf({ rounds: 4 + more }))).toBe(true);
+test.each([
+  [0, 4],
+  [0, 5],
+  [0, 44],
+  [1, 4],
+  [3, 7],
+])("rounds 0 to 4 are recognised in a window from %i to %i", (from, rounds) => {
+  for (const rewards of [1, 2, 1000]) {
+    const sketch = fingerprint(logOf({ rounds: 4, rewards }));
+    expect(overlaps(sketch, logOf({ rounds, from, rewards }))).toBe(true);
+  }
 });
 
 test("learners are recognised where nearly all of them were given the same action", () => {
@@ -26,12 +38,31 @@ test("learners are recognised where nearly all of them were given the same actio
   expect(overlaps(fingerprint(log), log)).toBe(true);
 });
 
-test.each([1, 4, 9])(
-  "other learners of the same names, with %i decisions, seldom are",
-  (rounds) => {
-    const sketch = fingerprint(logOf({ rounds }));
+test.each([
+  [1, 2],
+  [4, 10],
+  [9, 1000],
+])(
+  "other learners of the same names, with %i decisions and %i rewards, seldom are",
+  (rounds, rewards) => {
+    const sketch = fingerprint(logOf({ rounds, rewards }));
     const seeds = Array.from({ length: 20 }, (_, index) => index + 2);
-    const mistaken = seeds.filter((seed) => overlaps(sketch, logOf({ rounds, seed })));
+    const mistaken = seeds.filter((seed) => overlaps(sketch, logOf({ rounds, rewards, seed })));
     expect(mistaken.length).toBeLessThanOrEqual(2);
   },
 );
+
+test("events are recognised in any order, and the same learners' later ones are not", () => {
+  const events = (day) =>
+    Array.from({ length: 500 }, (_, row) => ({
+      learner: `u${row % 50}`,
+      item: "x",
+      outcome: 1,
+      time: 1.7e12 + day * 864e5 + row,
+    }));
+  const sketch = fingerprint(events(0));
+  expect([
+    overlaps(sketch, events(0).reverse().slice(0, 100)),
+    overlaps(sketch, events(1)),
+  ]).toEqual([true, false]);
+});

@@ -39,6 +39,14 @@ export async function evaluateModel(
   model: OfflineModel,
   options: OfflineOptions = {},
 ): Promise<Evaluation> {
+  const fixed = (
+    ["split", "sessionGapMinutes", "eventTypes", "actions", "cql", "boldness"] as const
+  ).filter((key) => options[key] !== undefined);
+  const ignored = options.reward?.weights ? [...fixed, "reward.weights"] : fixed;
+  if (ignored.length > 0)
+    options.onNotice?.(
+      `A saved policy keeps the settings that it was trained with, so these have no effect: ${ignored.join(", ")}.`,
+    );
   const log = unseenPart(source, model, options);
   const policy = new OfflinePolicy(model);
   const targetProbs = await targetOn(log, policy).finally(() => policy.dispose());
@@ -52,13 +60,9 @@ export async function evaluateModel(
 }
 
 /** `source` in the model's terms, less the learners that the model was fitted to. */
-export function unseenPart(
-  source: LogSource,
-  model: OfflineModel,
-  options: OfflineOptions,
-): DecisionLog {
+function unseenPart(source: LogSource, model: OfflineModel, options: OfflineOptions): DecisionLog {
   const log = encodeAs(source, model.encoding, model.actions, options);
-  if (!overlaps(model.fingerprint, log)) return log;
+  if (!overlaps(model.fingerprint, source)) return log;
   const test = partOf(log, "test", model.config.split);
   if (test.action.length === 0) {
     throw new LogError(

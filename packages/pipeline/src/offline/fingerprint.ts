@@ -1,58 +1,75 @@
-import { type DecisionLog, hashText } from "@lp/core";
+import { type DecisionColumns, type EventColumns, hashText, type TextColumn } from "@lp/core";
+import { eventColumns, parts, type SplitOptions, splitLearners } from "@lp/encoding";
+import { isDecisions, type LogSource } from "./dataset.ts";
 
-const stepsHashed = 30;
 const kept = 1024;
+const featuresHashed = 8;
 
 /**
- * A small sketch of the learners that a model was fitted on, by which to recognise them in a log
- * that is offered as evidence. It keeps only the lowest hashes of histories, and no identifier.
+ * A small sketch of the rows that a model was fitted on, by which to recognise them in a log that is
+ * offered as evidence, whatever was added, dropped or sorted since. It keeps only the lowest hashes
+ * of whole rows, and no identifier.
  */
-export function fingerprint(...logs: DecisionLog[]): Uint32Array {
-  const digests = logs
-    .flatMap(historiesOf)
-    .map(({ name, actions }) => hashText(`${name}/${actions.join()}`));
-  return Uint32Array.from(digests).sort().slice(0, kept);
+export function fingerprint(source: LogSource, split?: SplitOptions): Uint32Array {
+  const columns = columnsOf(source);
+  const { codes, values } = columns.learner;
+  const part = splitLearners(values, split);
+  const digests = digestRows(columns, 0)
+    .filter((_, row) => codes[row] >= 0 && part[codes[row]] !== parts.test)
+    .sort();
+  return digests.filter((digest, index) => digest !== digests[index - 1]).slice(0, kept);
 }
 
-/** Whether `log` holds histories that went into `sketch`, even if they have grown since. */
-export function overlaps(sketch: Uint32Array, log: DecisionLog): boolean {
-  const known = new Set(sketch);
-  const beginsAsKnown = (name: string, actions: Int32Array): boolean => {
-    let text = `${name}/`;
-    return actions.some((action, step) => {
-      text += step > 0 ? `,${action}` : action;
-      return known.has(hashText(text));
-    });
-  };
-  // Another log may reuse the names, and short histories then agree by luck. Giving each learner
-  // the next one's history shows how often. A learner who matches either way is no evidence.
-  const histories = historiesOf(log);
-  let [matches, byLuck] = [0, 0];
-  for (const [index, { name, actions }] of histories.entries()) {
-    const own = beginsAsKnown(name, actions);
-    const borrowed = beginsAsKnown(name, histories[(index + 1) % histories.length].actions);
-    if (own && !borrowed) matches++;
-    if (borrowed && !own) byLuck++;
-  }
-  return matches > byLuck + 3 * Math.sqrt(byLuck + 1);
-}
-
-/** Each learner's first actions. */
-function historiesOf({
-  learners,
-  episodeLearner,
-  episodeOffsets,
-  action,
-}: DecisionLog): { name: string; actions: Int32Array }[] {
-  const firstEpisodes = [...episodeLearner.keys()].filter(
-    (episode) => episodeLearner[episode] !== episodeLearner[episode - 1],
+/** Whether `source` holds rows that went into `sketch`, or so many like them that it may. */
+export function overlaps(sketch: Uint32Array, source: LogSource): boolean {
+  const columns = columnsOf(source);
+  const [known, highest] = [new Set(sketch), sketch[sketch.length - 1]];
+  // Another log may reuse the names, and plain rows then agree by luck. Giving each learner's rows
+  // to the next learner shows how often.
+  const [found, byLuck] = [0, 1].map(
+    (shift) =>
+      new Set(digestRows(columns, shift).filter((digest) => digest <= highest && known.has(digest)))
+        .size,
   );
-  return firstEpisodes.map((episode, index) => {
-    const start = episodeOffsets[episode];
-    const end = Math.min(
-      start + stepsHashed,
-      episodeOffsets[firstEpisodes[index + 1] ?? episodeLearner.length],
-    );
-    return { name: learners[episodeLearner[episode]], actions: action.subarray(start, end) };
-  });
+  return found > byLuck + 3 * Math.sqrt(byLuck) || found > 0.6 * sketch.length;
+}
+
+function columnsOf(source: LogSource): EventColumns | DecisionColumns {
+  return "learner" in source ? source : eventColumns(source);
+}
+
+function digestRows(columns: EventColumns | DecisionColumns, shift: number): Uint32Array {
+  const digests = new Uint32Array(columns.length);
+  const number = new Float64Array(1);
+  const words = new Uint32Array(number.buffer);
+  const mix = (row: number, word: number): void => {
+    const mixed = Math.imul(digests[row] ^ word, 0x9e3779b1);
+    digests[row] = Math.imul(mixed ^ (mixed >>> 15), 0x85ebca6b);
+  };
+  const addText = ({ codes, values }: TextColumn, offset = 0): void => {
+    const hashes = values.map((_, code) => hashText(values[(code + offset) % values.length]));
+    for (let row = 0; row < codes.length; row++) mix(row, hashes[codes[row]] ?? 0);
+  };
+  const addNumbers = (valueAt: (row: number) => number): void => {
+    for (let row = 0; row < digests.length; row++) {
+      number[0] = valueAt(row) || 0;
+      mix(row, words[0] ^ words[1]);
+    }
+  };
+
+  addText(columns.learner, shift);
+  if (isDecisions(columns)) {
+    addText(columns.action);
+    // Single precision, so that a file saved again with fewer digits still matches.
+    addNumbers((row) => Math.fround(columns.reward[row]));
+
+    for (let feature = 0; feature < Math.min(featuresHashed, columns.stateSize); feature++) {
+      addNumbers((row) => Math.fround(columns.state[row * columns.stateSize + feature]));
+    }
+  } else {
+    addText(columns.item);
+    addNumbers((row) => columns.outcome[row]);
+    addNumbers((row) => columns.time?.[row] ?? 0);
+  }
+  return digests;
 }

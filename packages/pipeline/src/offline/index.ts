@@ -1,6 +1,6 @@
 export { type OfflineConfig, offlineConfig } from "./config.ts";
 export type { LogSource, OfflineOptions } from "./dataset.ts";
-export { evaluateLog, evaluateModel, unseenPart } from "./evaluate.ts";
+export { evaluateLog, evaluateModel } from "./evaluate.ts";
 export { type OfflineModel, OfflinePolicy } from "./model.ts";
 export { type OfflineTraining, type TrainingOptions, trainOffline } from "./train.ts";
 export { bestTrial, type TuningOptions, type TuningTrial, tuneOffline } from "./tune.ts";

@@ -59,7 +59,7 @@ export function trainOffline(
       cql: learned.cql,
       groups: learned.groups,
       config,
-      fingerprint: fingerprint(data.train, data.validation),
+      fingerprint: fingerprint(source, config.split),
       safety: policy.safety,
       evidence: { verdict, improvement, reasons },
     };

@@ -56,7 +56,8 @@ export function offlinePolicy(course: Course, model: OfflineModel): ServingPolic
   }
 
   return {
-    ordinary: { evidence: model.safety?.meanSupport, uncertainty: model.safety?.prunedRate },
+    // Not so the pruning rate: in the states that a policy itself leads to, it can be twice the log's.
+    ordinary: { evidence: model.safety.meanSupport },
     newMemory: () => encoder.recall(),
     observe(memory: LearnerMemory, event: LearningEvent): void {
       encoder.observe(memory, event);

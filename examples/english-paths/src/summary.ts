@@ -58,6 +58,7 @@ export function summarize(results: readonly Result[], names: readonly Name[]): s
     "Method",
     byName((result) => result),
     {
+      Seeds: (rows) => `${rows.length}`,
       "Mastery gain": column(({ paths }) => paths.masteryGain, 2),
       "PPO's lead": column(({ paths, seed }) => gainOf("PPO", seed) - paths.masteryGain, 3),
       "Over DQN, %": column(

@@ -26,7 +26,7 @@ const checkNames: Record<Check["name"], string> = {
   support: "Actions are supported",
   propensities: "Propensities fit the log",
   variation: "Returns vary",
-  states: "Enough learners reached the states that the new policy leads to",
+  states: "States are well visited",
 };
 
 /** The offline paper's Figure 6. */

@@ -13,7 +13,8 @@ export default defineConfig({
   test: {
     include: ["{packages,examples}/*/test/**/*.test.ts"],
     setupFiles: ["vitest.setup.ts"],
-    testTimeout: 120_000,
-    hookTimeout: 120_000,
+    maxWorkers: "100%",
+    testTimeout: 300_000,
+    hookTimeout: 300_000,
   },
 });

@@ -3,7 +3,7 @@ import { expect, test } from "vitest";
 
 const root = new URL("../../../", import.meta.url);
 const read = (path) => readFileSync(new URL(path, root), "utf8");
-const rows = read("docs/architecture.md").matchAll(/^\| (\d) \| \[`([\w-]+)`\]/gm);
+const rows = read("docs/architecture.md").matchAll(/^\| (\d) +\| \[`([\w-]+)`\]/gm);
 const layers = new Map(Array.from(rows, ([, layer, name]) => [name, Number(layer)]));
 const packages = readdirSync(new URL("packages", root)).filter((name) => name !== "bench");
 

@@ -32,21 +32,17 @@ export function favouritesOf(
   const count = Math.min(rows, plottedStates);
   return Array.from({ length: count }, (_, index) => {
     const row = Math.floor((index * rows) / count);
-    const cell = bestCell(assessment, assessment.value, row);
+    const cell = bestCell(assessment, row);
     return { support: behavior[cell], uncertainty: uncertainty[cell], pruned: pruned[row] === 1 };
   });
 }
 
-/** Where in `scores`, `[rows, actions]`, a row's highest open action is. */
-export function bestCell(
-  { rows, behavior }: Assessment,
-  scores: ArrayLike<number>,
-  row: number,
-): number {
+/** Where in the `[rows, actions]` tables a row's highest-valued open action is. */
+function bestCell({ rows, behavior, value }: Assessment, row: number): number {
   const actionCount = behavior.length / rows;
   let best = row * actionCount;
   for (let cell = best + 1; cell < (row + 1) * actionCount; cell++) {
-    if (behavior[cell] > 0 && (behavior[best] === 0 || scores[cell] > scores[best])) best = cell;
+    if (behavior[cell] > 0 && (behavior[best] === 0 || value[cell] > value[best])) best = cell;
   }
   return best;
 }

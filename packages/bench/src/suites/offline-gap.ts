@@ -2,25 +2,15 @@
 import {
   decisionColumns,
   type ProblemName,
+  problemNames,
   simulateDecisions,
   tabularProblem,
 } from "@lp/simulator";
 import { useBackend } from "@lp/tensor";
 import { trainAndGrade } from "../offline/tabular.ts";
 
-const developedOn = ["misconception", "challenge", "ladder", "1", "2", "3"];
-const confirmedOn = [
-  "prerequisites",
-  "spacing",
-  "stamina",
-  "feedback",
-  "101",
-  "102",
-  "103",
-  "104",
-  "105",
-  "106",
-];
+const developedOn = [...problemNames, "1", "2", "3"];
+const confirmedOn = ["101", "102", "103", "104", "105", "106"];
 const names = process.argv.length > 2 ? process.argv.slice(2) : [...developedOn, ...confirmedOn];
 const percent = (share: number): string => `${Math.round(100 * share)}%`;
 

@@ -44,7 +44,7 @@ export interface Check {
     | "support"
     | "propensities"
     | "variation"
-    | "states";
+    | "open-choices";
   passed: boolean;
   /** What was found and, if the check failed, what data would mend it. */
   message: string;
@@ -78,8 +78,8 @@ export interface MarginalDiagnostics {
   meanWeight: number;
   /** With discrete states, the share of the target's decisions that rest on `q` alone. */
   unvisitedShare: number;
-  /** The share in states that few logged learners reached, and that the target reaches far more. */
-  frontierShare: number;
+  /** How often in an episode the target can expect to reach what the log never shows. */
+  stepsBeyondLog: number;
   /** To first order, what `marginalDr` misses because the state forgets earlier actions. */
   hiddenEffect: Estimate;
   /** A z-score for earlier surprises predicting later ones, which a sufficient state rules out. */

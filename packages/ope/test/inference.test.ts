@@ -82,13 +82,20 @@ describe("against exact values", () => {
     expect(result.verdict).toBe("keep");
   });
 
-  test("a policy that climbs past the edge of the log is not judged", () => {
-    const { logOf } = scenario("ladder", 0.3, { exploration: 0.1 });
-    const results = times(10, (seed) => evaluate(logOf(1000, seed), { resamples: 0 }));
-    expect(
-      results.filter(({ diagnostics }) => diagnostics.marginal.learnerEss > 30).length,
-    ).toBeGreaterThan(5);
-    expect(results.filter((result) => result.adequate).length).toBeLessThan(2);
+  test.each([
+    ["discrete", 0],
+    ["continuous", 0.5],
+  ])("the interval allows for a climb past the edge of the log, in %s states", (_, noise) => {
+    const { logOf, gain } = scenario("ladder", 0.3, { exploration: 0.1 });
+    const results = times(20, (seed) => {
+      const log = logOf(1000, seed);
+      const state = log.state.map((value, at) => value + noise * ((at * at * 0.618034) % 1));
+      // A value model that knows nothing of the higher levels.
+      return evaluate({ ...log, state, q: log.q.map(() => 0) }, { resamples: 0 });
+    }).filter((result) => result.adequate);
+    expect(results.length).toBeGreaterThan(10);
+    const misses = results.filter(({ improvement }) => !covers(improvement, gain));
+    expect(misses.length).toBeLessThan(2);
   });
 
   test("a state that forgets is noticed, and the interval still holds the truth", () => {

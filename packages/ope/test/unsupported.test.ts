@@ -13,3 +13,27 @@ test("a little mass on an action that the logger never takes widens the interval
   expect(improvement.lower).toBeLessThan(-0.0025);
   expect(verdict).not.toBe("deploy");
 });
+
+test.each([
+  ["marked by the logging policy's probabilities", 0.004, { loggingProbs: [0.5, 0.5, 0] }],
+  ["that the log never shows", 0.009, {}],
+  ["that the target would have taken only once", 0.001, {}],
+])("a wild q on an action %s earns nothing", (_, mass, known) => {
+  const log = Array.from({ length: 1000 }, (_, learner) => ({
+    learner,
+    steps: [
+      {
+        action: learner % 2,
+        reward: 10 * (learner % 2) + (learner % 3) / 10,
+        propensity: 0.5,
+        targetProbs: [0.7, 0.3 - mass, mass],
+        q: [0.1, 10.1, 1e4],
+        ...known,
+      },
+    ],
+  }));
+  // The target takes the action that pays 10 less often, so it loses about 2.
+  const { improvement, verdict } = evaluate(log);
+  expect(improvement.lower).toBeLessThan(-2);
+  expect(verdict).not.toBe("deploy");
+});

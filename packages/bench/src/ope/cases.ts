@@ -37,6 +37,29 @@ export const cases: Case[] = [
   { problem: "stamina", share: 1, learners: 10_000 },
   { problem: "feedback", share: 0.8, exploration: 0.1, note: "10% exploration" },
   { problem: "ladder", share: 0.3, exploration: 0.1, note: "10% exploration" },
+  { problem: "ladder", share: 0.15, exploration: 0.1, note: "10% exploration" },
+  { problem: "ladder", share: 0.6, exploration: 0.1, note: "10% exploration" },
+  {
+    problem: "prerequisites",
+    share: 0.3,
+    exploration: 0.2,
+    learners: 300,
+    note: "20% exploration",
+  },
+  {
+    problem: "ladder",
+    share: 0.3,
+    exploration: 0.1,
+    state: "noisy",
+    note: "10% exploration, continuous state",
+  },
+  {
+    problem: "prerequisites",
+    share: 0.3,
+    exploration: 0.2,
+    state: "noisy",
+    note: "20% exploration, continuous state",
+  },
   { problem: "ladder", share: 0.6, dropout: 0.1, note: "ragged" },
   { problem: "spacing", share: 0.6, cutOff: 0.5, note: "half cut off" },
   {
@@ -101,3 +124,10 @@ export const cases: Case[] = [
   { problem: "stamina", share: 0.3, gain: 4, note: "gain of 4 standard errors" },
   { problem: "misconception", share: 0.2, gain: 4, note: "gain of 4 standard errors" },
 ];
+
+/** Problems that had no part in setting any threshold. */
+export const untunedCases: Case[] = Array.from({ length: 12 }, (_, index) => {
+  const exploration = [0.1, 0.25, 0.5][Math.floor(index / 4)];
+  const note = `${100 * exploration}% exploration`;
+  return { problem: 21 + index, share: index % 2 ? 0.6 : 0.3, exploration, note };
+});

@@ -1,9 +1,9 @@
 /**
- * `pnpm bench ope-coverage [repetitions = 500] [row…]`: how often @lp/ope's interval holds an exactly
- * known improvement, how often each verdict is given, and the error of the recommended estimate.
+ * `pnpm bench ope-coverage [repetitions = 500] [untuned | row…]`: how often @lp/ope's interval holds
+ * an exactly known improvement, how often each verdict is given, and the recommended estimate's error.
  */
 import type { Evaluation } from "@lp/ope";
-import { cases } from "../ope/cases.ts";
+import { cases, untunedCases } from "../ope/cases.ts";
 import { deviation, repeat } from "../ope/repeat.ts";
 
 const count = Number(process.argv[2] ?? 500);
@@ -16,7 +16,9 @@ console.log(
   "| Problem | Horizon | Learners | Share | Setting | Adequate | Covered | Marginal | Deploy | Trial | RMSE ÷ DR's |",
 );
 console.log(`|${" --- |".repeat(11)}`);
-const rows = process.argv.slice(3).map((row) => cases[Number(row) - 1]);
+const rows = process.argv
+  .slice(3)
+  .flatMap((row) => (row === "untuned" ? untunedCases : cases[Number(row) - 1]));
 for (const setting of rows.length > 0 ? rows : cases) {
   const { horizon, value, gain, results } = await repeat(setting, count, 1001);
   const share = (test: (result: Evaluation) => boolean): string =>

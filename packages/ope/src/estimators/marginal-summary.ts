@@ -7,11 +7,13 @@ import type { StateModel } from "../models/projection.ts";
 import type { Settings } from "../options.ts";
 import type { Estimate, MarginalDiagnostics } from "../result.ts";
 import { bucketCount } from "../sums/learners.ts";
+import { momentsOf } from "../sums/profile.ts";
 import { dot, effectiveSize, sum } from "../vectors.ts";
 import type { Candidate } from "../verdict/candidates.ts";
-import { frontierCheck, thresholds, weightChecks } from "../verdict/checks.ts";
+import { thresholds, weightChecks } from "../verdict/checks.ts";
+import { stepsBeyondLog, worthOfUnknown } from "./frontier.ts";
 import { marginalTerms } from "./marginal.ts";
-import { frontierShare, unvisitedOf } from "./unvisited.ts";
+import { unvisitedOf } from "./unvisited.ts";
 
 /** Marginalized DR's part of an evaluation. */
 export interface Marginal {
@@ -31,8 +33,10 @@ export function summarizeMarginal(
   const { log } = steps;
   const { confidence } = settings;
   const terms = marginalTerms(steps, states.projections);
-  const unvisited = unvisitedOf(steps, states, terms.stepWeight);
   const returns = returnsOf(steps);
+  const deviation = Math.sqrt(momentsOf(returns).squares / returns.length);
+  const unvisited = unvisitedOf(steps, states, terms.stepWeight, deviation);
+  const beyondLog = stepsBeyondLog(steps, states, terms.stepWeight);
   const columns = [
     returns.map(() => 1),
     terms.value,
@@ -74,10 +78,11 @@ export function summarizeMarginal(
     const margin = unvisited.error * criticalValue(confidence, manyDegrees);
     const below = Math.hypot(middle - Math.min(lower, other.lower ?? lower), margin);
     const above = Math.hypot(Math.max(upper, other.upper ?? upper) - middle, margin);
+    const unknown = beyondLog * worthOfUnknown * deviation;
     return {
       value: middle,
-      lower: middle - below + Math.min(0, unvisited.effect),
-      upper: middle + above + Math.max(0, unvisited.effect),
+      lower: middle - below - unknown + Math.min(0, unvisited.effect),
+      upper: middle + above + unknown + Math.max(0, unvisited.effect),
     };
   }
 
@@ -90,7 +95,6 @@ export function summarizeMarginal(
     meanWeight: Math.max(meanWeight.value, Math.min(1, meanWeight.value + unvisited.share)),
     meanWeightError: standardError(meanWeight),
   };
-  const frontier = frontierShare(steps, states, terms.stepWeight);
   const gain = combine(value, baseline, -1);
   return {
     estimate: widened(value),
@@ -100,14 +104,14 @@ export function summarizeMarginal(
       gain,
       improvement: widened(gain),
       evidence,
-      checks: [...weightChecks(evidence, settings.propensities), frontierCheck(frontier)],
+      checks: weightChecks(evidence, settings.propensities),
     },
     diagnostics: {
       learnerEss,
       smallestStepEss: terms.smallestStepEss,
       meanWeight: meanWeight.value,
       unvisitedShare: unvisited.share,
-      frontierShare: frontier,
+      stepsBeyondLog: beyondLog,
       hiddenEffect: intervalOf(hidden, confidence),
       memory: zScoreOf(memory),
       stateLooksSufficient,

@@ -1,4 +1,4 @@
-import { returnsOf, type Steps, targetOf } from "../log/steps.ts";
+import { type Steps, targetOf } from "../log/steps.ts";
 import type { StateModel } from "../models/projection.ts";
 import { sum, vector } from "../vectors.ts";
 
@@ -15,7 +15,8 @@ export interface Unvisited {
  * Where the target would take an action that the log never took in that state and step, marginalized
  * DR leans on `q` alone, and its terms show no sign of the risk. With m such mass on a state and
  * action that has n residuals over all steps, the effect is Σ m δ̄ and its error s √(Σ m² / (n + 1)),
- * where s is the deviation of the return: what one unseen decision might be worth. Only discrete states can be counted so.
+ * where s is the `deviation` of the return: what one unseen decision might be worth. Only discrete
+ * states can be counted so.
  *
  * @param weight `[steps]`: wₜρₜ, normalized.
  */
@@ -23,6 +24,7 @@ export function unvisitedOf(
   steps: Steps,
   { projections, cells }: StateModel,
   weight: Float64Array,
+  deviation: number,
 ): Unvisited {
   if (!cells) return { share: 0, effect: 0, error: 0 };
   const { log, gamma, residual } = steps;
@@ -52,47 +54,9 @@ export function unvisitedOf(
   });
   const weighted = (term: (at: number) => number): number =>
     sum(vector(mass.length, (at) => mass[at] * term(at)));
-  const returns = returnsOf(steps);
-  const mean = sum(returns) / returns.length;
-  const variance =
-    sum(vector(returns.length, (episode) => (returns[episode] - mean) ** 2)) / returns.length;
   return {
     share: Math.min(1, sum(mass) / total || 0),
     effect: weighted((at) => residuals[at] / Math.max(1, visits[at])),
-    error: Math.sqrt(variance * weighted((at) => mass[at] / (visits[at] + 1))),
+    error: deviation * Math.sqrt(weighted((at) => mass[at] / (visits[at] + 1))),
   };
-}
-
-const fewLearners = 30;
-const muchMoreOften = 3;
-
-/**
- * The share of the target's discounted decisions in discrete states that few learners reached, and
- * that it reaches far more often. It presses on the edge of the log there, and what lies beyond
- * shows in no weight and no residual.
- */
-export function frontierShare(
-  { log, gamma, horizon }: Steps,
-  { cells }: StateModel,
-  weight: Float64Array,
-): number {
-  if (!cells) return 0;
-  const { episodeOffsets: offsets, episodeLearner } = log;
-  const [target, logged, learners, lastLearner] = [0, 1, 2, 3].map(
-    () => new Float64Array(cells.examples.length),
-  );
-  episodeLearner.forEach((learner, episode) => {
-    const end = Math.min(offsets[episode + 1], offsets[episode] + horizon);
-    for (let row = offsets[episode], discount = 1; row < end; row++, discount *= gamma) {
-      const cell = cells.cellOf[row];
-      target[cell] += row === offsets[episode] ? 1 : discount * weight[row - 1];
-      logged[cell] += discount;
-      if (lastLearner[cell] !== learner + 1) learners[cell]++;
-      lastLearner[cell] = learner + 1;
-    }
-  });
-  const pressing = target.filter(
-    (mass, cell) => learners[cell] < fewLearners && mass > muchMoreOften * logged[cell],
-  );
-  return sum(pressing) / sum(target);
 }

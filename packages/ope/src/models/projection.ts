@@ -4,6 +4,7 @@ import { checkStates } from "../log/validate.ts";
 import { range, sum } from "../vectors.ts";
 import { expand, fitBasis } from "./basis.ts";
 import { crossProduct, multiply, ridgeSolver } from "./dense.ts";
+import { regionsOf } from "./regions.ts";
 import {
   type Cells,
   cellsOf,
@@ -31,6 +32,8 @@ export interface StateModel {
   projections: Projection[];
   /** Where they are discrete: every row's state, apart from any column that only counts steps. */
   cells?: Cells;
+  /** The same cells or, for continuous states, groups of similar ones. */
+  regions: Cells;
 }
 
 export function stateModelOf(log: EvaluationLog, horizon: number, seed: number): StateModel {
@@ -38,7 +41,8 @@ export function stateModelOf(log: EvaluationLog, horizon: number, seed: number):
   const byStep = rowsByStep(log, horizon);
   const all = { rows: log.action.length, state: log.state, stateSize: log.stateSize };
   const discrete = cellsOf(all).index !== undefined;
-  const cells = discrete ? cellsOf(takeColumns(all, changingColumns(all, byStep))) : undefined;
+  const timeless = takeColumns(all, changingColumns(all, byStep));
+  const cells = discrete ? cellsOf(timeless) : undefined;
   const width = Math.min(
     mostFeatures,
     Math.sqrt((2 * budget) / sum(byStep.map((rows) => rows.length))),
@@ -49,7 +53,7 @@ export function stateModelOf(log: EvaluationLog, horizon: number, seed: number):
       ? cellMeans(takeRows(cells.cellOf, 1, rows))
       : leastSquares(takeStates(log, rows), width, seed + time),
   }));
-  return { projections, cells };
+  return { projections, cells, regions: cells ?? regionsOf(timeless) };
 }
 
 function cellMeans(cellOf: Int32Array): Projection["project"] {

@@ -1,4 +1,5 @@
-import { returnsOf, type Steps, targetOf } from "../log/steps.ts";
+import { returnsOf, type Steps } from "../log/steps.ts";
+import { absentCreditOf, type Unsupported, unsupportedOf } from "./unsupported.ts";
 
 /** What the diagnostics need to know of a whole log, in sums that merge. */
 export interface Profile {
@@ -8,8 +9,10 @@ export interface Profile {
   /** Σ γᵗ over the steps within the horizon, and over all steps. */
   discountedSteps: number;
   allDiscountedSteps: number;
-  /** Σ π(a|s) over the actions known to be unsupported in each state. */
-  unsupported: number;
+  /** Over the actions known to be unsupported in each state. */
+  unsupported: Unsupported;
+  /** `[actions]`: the `credit` of each action. It is whole only for one that no step took. */
+  absentCredit: number[];
   zeroWeights: number;
   /** `[actions]`: Σπ(a|s), and the count, Σρ and Σρ² of the steps that took the action. */
   targetMass: number[];
@@ -21,8 +24,6 @@ export interface Profile {
   returns: { mean: number; squares: number; least: number; most: number };
 }
 
-/** An action is unsupported where the target takes it this many times as often as the logger. */
-const supportRatio = 1000;
 const binsPerOctave = 4;
 const octaves = 64;
 
@@ -70,7 +71,8 @@ export function profileOf(steps: Steps): Profile {
     cutOff,
     discountedSteps: total((length) => span(Math.min(length, horizon))),
     allDiscountedSteps: total(span),
-    unsupported: unsupportedMass(steps),
+    unsupported: unsupportedOf(steps),
+    absentCredit: absentCreditOf(steps, taken),
     zeroWeights,
     targetMass: [...steps.targetMass],
     taken: [...taken],
@@ -81,28 +83,7 @@ export function profileOf(steps: Steps): Profile {
   };
 }
 
-function unsupportedMass({ log, horizon, ratio }: Steps): number {
-  const { episodeOffsets: offsets, mask, loggingProbs, propensity } = log;
-  const targetProbs = targetOf(log);
-  const width = log.actions.length;
-  let mass = 0;
-  for (let episode = 0; episode + 1 < offsets.length; episode++) {
-    const end = Math.min(offsets[episode + 1], offsets[episode] + horizon);
-    for (let row = offsets[episode]; row < end; row++) {
-      if (propensity?.[row] === 1) {
-        mass += 1 - ratio[row];
-      } else if (mask || loggingProbs) {
-        for (let at = row * width; at < (row + 1) * width; at++) {
-          const rare = loggingProbs && !(targetProbs[at] <= supportRatio * loggingProbs[at]);
-          if (rare || mask?.[at] === 0) mass += targetProbs[at];
-        }
-      }
-    }
-  }
-  return mass;
-}
-
-function momentsOf(values: Float64Array): Profile["returns"] {
+export function momentsOf(values: Float64Array): Profile["returns"] {
   const moments = { mean: 0, squares: 0, least: values[0], most: values[0] };
   for (const value of values) moments.mean += value / values.length;
   for (const value of values) {
@@ -123,7 +104,11 @@ export function mergeProfiles(a: Profile, b: Profile): Profile {
     cutOff: a.cutOff + b.cutOff,
     discountedSteps: a.discountedSteps + b.discountedSteps,
     allDiscountedSteps: a.allDiscountedSteps + b.allDiscountedSteps,
-    unsupported: a.unsupported + b.unsupported,
+    unsupported: {
+      mass: a.unsupported.mass + b.unsupported.mass,
+      credit: a.unsupported.credit + b.unsupported.credit,
+    },
+    absentCredit: add(a.absentCredit, b.absentCredit),
     zeroWeights: a.zeroWeights + b.zeroWeights,
     targetMass: add(a.targetMass, b.targetMass),
     taken: add(a.taken, b.taken),

@@ -10,7 +10,6 @@ import { combine, type Replicates } from "../inference/resample.ts";
 import type { Settings } from "../options.ts";
 import type { Check, Estimate, Evaluation, HorizonResult, WeightSummary } from "../result.ts";
 import { learnersIn } from "../sums/learners.ts";
-import type { Profile } from "../sums/profile.ts";
 import type { Table } from "../sums/table.ts";
 import { allPassed, type WeightEvidence, weightChecks } from "./checks.ts";
 import { weightSummaries } from "./diagnostics.ts";
@@ -102,16 +101,4 @@ export function recommend(weighted: Candidate, marginal?: Candidate): Candidate 
   const contradicted = gap > 3 * standardError(weighted.gain);
   const tighter = widthOf(marginal.improvement) < clearlyTighter * widthOf(weighted.improvement);
   return tighter && !contradicted ? marginal : weighted;
-}
-
-/**
- * No estimator sees what an unsupported action leads to, however seldom the target takes one. Each
- * such decision is allowed to change an episode's return by the range of the logged returns.
- */
-export function allowForUnsupported(candidate: Candidate, profile: Profile): Candidate {
-  const { value, lower, upper } = candidate.improvement;
-  if (lower === null || upper === null || !(profile.unsupported > 0)) return candidate;
-  const { most, least } = profile.returns;
-  const margin = Math.min(1, profile.unsupported / profile.episodes) * (most - least);
-  return { ...candidate, improvement: { value, lower: lower - margin, upper: upper + margin } };
 }

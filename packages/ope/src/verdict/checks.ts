@@ -1,4 +1,4 @@
-import type { Check, Diagnostics } from "../result.ts";
+import type { Check, Diagnostics, WeightSummary } from "../result.ts";
 import type { Profile } from "../sums/profile.ts";
 
 /** What makes evidence adequate. `pnpm bench ope-coverage` tests these against known values. */
@@ -9,7 +9,6 @@ export const thresholds = {
   /** Beyond this, the state is taken to be insufficient. */
   sufficiencyZ: 2.5,
   unsupportedMass: 0.01,
-  frontierShare: 0.02,
   /** A mean weight fails if it is both this many standard errors and this far from 1. */
   meanWeightZ: 3,
   meanWeightGap: { logged: 0.02, estimated: 0.1 },
@@ -75,9 +74,24 @@ export function weightChecks(evidence: WeightEvidence, source: Source): Check[] 
   ];
 }
 
-export function frontierCheck(share: number): Check {
-  const found = `${percent(share)} of the target policy's decisions are in states that the log hardly reaches`;
-  return check("states", share < thresholds.frontierShare, found, `${found}. Log more learners.`);
+/**
+ * In a course taken in one fixed order, estimated propensities make choices look open that never
+ * were. Products of ratios then average well under 1. State ratios hide that, so their estimate must
+ * not stand where the products are numerous enough to show it.
+ */
+export function openChoicesCheck(
+  { meanWeight, learnerEss }: WeightSummary,
+  learners: number,
+): Check {
+  const mean = meanWeight ?? Infinity;
+  const error = mean * Math.sqrt(Math.max(0, 1 / learnerEss - 1 / learners));
+  const allowed = Math.max(thresholds.meanWeightGap.estimated, thresholds.meanWeightZ * error || 0);
+  return check(
+    "open-choices",
+    learnerEss < thresholds.ess || 1 - mean <= allowed,
+    "Nothing shows that the target policy makes choices that were never open",
+    `The mean importance weight is ${rounded(mean)}, and should be near 1: the policy makes choices that the platform never had open, as in a course taken in one fixed order. Log the platform's own action and propensity, with some exploration.`,
+  );
 }
 
 /** The checks that hold for every estimator alike. */

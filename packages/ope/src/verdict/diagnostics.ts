@@ -67,16 +67,6 @@ export function weightTail({ weightBins, episodes }: Profile): Diagnostics["weig
   return { median: top(0.5).least, p90: top(0.1).least, p99: top(0.01).least, topShare };
 }
 
-/** An action that the target would have taken this often, and the log never did, is unsupported. */
-const conspicuousAbsence = 5;
-
-export function unsupportedShare({ unsupported, targetMass, taken, steps }: Profile): number {
-  const absent = targetMass
-    .filter((mass, action) => taken[action] === 0 && mass >= conspicuousAbsence)
-    .reduce((total, mass) => total + mass, 0);
-  return Math.min(1, Math.max(unsupported, absent) / steps);
-}
-
 /**
  * If the propensities are right, 1[A = a]ρ − π(a|s) has mean zero whatever came before, so steps
  * count as independent. The variance is bounded from above, which errs toward passing.

@@ -8,10 +8,11 @@ import type { Estimate, Evaluation, Sensitivity, StratumResult } from "../result
 import type { Profile } from "../sums/profile.ts";
 import type { Table } from "../sums/table.ts";
 import type { Tally } from "../sums/tally.ts";
-import { allowForUnsupported, analyse, recommend } from "./candidates.ts";
-import { allPassed, logChecks } from "./checks.ts";
+import { analyse, recommend } from "./candidates.ts";
+import { allPassed, logChecks, openChoicesCheck } from "./checks.ts";
 import { decide, type Grounds } from "./decide.ts";
-import { propensityCheck, unsupportedShare, weightTail } from "./diagnostics.ts";
+import { propensityCheck, weightTail } from "./diagnostics.ts";
+import { allowForUnsupported, unsupportedShare } from "./support.ts";
 
 /** An evaluation, with the resamples behind it for comparing policies. */
 export interface Summary {
@@ -46,6 +47,9 @@ export function summarize(
     propensityCheck: propensityCheck(profile, tally.actions),
   };
   const general = logChecks(support, profile.returns, propensities);
+  if (propensities === "estimated") {
+    general.push(openChoicesCheck(weights[weights.length - 1], weighted.evidence.learners));
+  }
   const sound = allPassed(general);
   // Missing support explains the other failures, so it comes first.
   const checks = [general[0], ...recommended.checks, ...general.slice(1)];

@@ -27,36 +27,11 @@ export function defaultConfounding(encoding: StateEncoding): number {
 export function withCaveats(evaluation: Evaluation, encoding: StateEncoding): Evaluation {
   if (!isDerived(encoding)) return evaluation;
   // Derived actions have no logged propensities, so the verdict is already at most a trial.
-  const checked = refuseFalseChoices(evaluation);
-  const { assumptions, reasons } = checked;
-  return {
-    ...checked,
-    assumptions: [...assumptions, itemRule],
-    reasons: [...reasons, itemRule.description],
-  };
-}
-
-/**
- * In a course taken in one fixed order, the state makes choices look open that never were. Products
- * of ratios then average well under 1. State ratios hide that, so their estimate must not stand
- * where the products are numerous enough to show it.
- */
-function refuseFalseChoices(evaluation: Evaluation): Evaluation {
-  const { meanWeight, learnerEss, learners, checks } = evaluation.diagnostics;
-  if (!evaluation.adequate || meanWeight === null || learnerEss < 30) return evaluation;
-  const error = meanWeight * Math.sqrt(Math.max(0, 1 / learnerEss - 1 / learners));
-  if (1 - meanWeight <= Math.max(0.1, 3 * error)) return evaluation;
-  const message = `The mean importance weight is ${meanWeight.toFixed(2)}, and should be near 1: the policy makes choices that the platform never had open, as in a course taken in one fixed order. Log the platform's own action and propensity, with some exploration.`;
-  const failed = checks.map((check) =>
-    check.name === "mean-weight" ? { ...check, passed: false, message } : check,
-  );
+  const { assumptions, reasons } = evaluation;
   return {
     ...evaluation,
-    verdict: "inconclusive",
-    adequate: false,
-    moreLearnersNeeded: null,
-    reasons: [message, ...evaluation.assumptions.map(({ description }) => description)],
-    diagnostics: { ...evaluation.diagnostics, checks: failed },
+    assumptions: [...assumptions, itemRule],
+    reasons: [...reasons, itemRule.description],
   };
 }
 

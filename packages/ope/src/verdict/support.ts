@@ -1,0 +1,35 @@
+import type { Profile } from "../sums/profile.ts";
+import { sum } from "../vectors.ts";
+import type { Candidate } from "./candidates.ts";
+
+/** An action that the target would have taken this often, and the log never did, is unsupported. */
+const conspicuousAbsence = 5;
+
+/** How many of the target's decisions are on unsupported actions. */
+function unsupportedDecisions({ unsupported, targetMass, taken }: Profile): number {
+  const absent = targetMass.filter((mass, action) => !taken[action] && mass >= conspicuousAbsence);
+  return Math.max(unsupported.mass, sum(absent));
+}
+
+export function unsupportedShare(profile: Profile): number {
+  return Math.min(1, unsupportedDecisions(profile) / profile.steps);
+}
+
+/**
+ * No estimator sees what an unsupported action leads to, however seldom the target takes one. Each
+ * such decision is allowed to change an episode's return by the range of the logged returns. Nothing
+ * corrects `q` for an action that the log lacks, so all that it credits one with may be wrong too.
+ */
+export function allowForUnsupported(candidate: Candidate, profile: Profile): Candidate {
+  const { value, lower, upper } = candidate.improvement;
+  if (lower === null || upper === null) return candidate;
+  const { returns, episodes, unsupported, absentCredit, taken } = profile;
+  const credit = Math.max(
+    unsupported.credit,
+    sum(absentCredit.filter((_, action) => !taken[action])),
+  );
+  const margin =
+    Math.min(1, unsupportedDecisions(profile) / episodes) * (returns.most - returns.least) +
+    (candidate.name === "snips" ? 0 : credit / episodes);
+  return { ...candidate, improvement: { value, lower: lower - margin, upper: upper + margin } };
+}

@@ -26,7 +26,7 @@ const checkNames: Record<Check["name"], string> = {
   support: "Actions are supported",
   propensities: "Propensities fit the log",
   variation: "Returns vary",
-  states: "States are well visited",
+  "open-choices": "Open choices",
 };
 
 /** The offline paper's Figure 6. */

@@ -1,3 +1,4 @@
+export { argmax, dot, mean, sigmoid, sum } from "./arithmetic.ts";
 export type { CatalogItem, Prerequisite } from "./catalog.ts";
 export { type Columns, type TextColumn, textColumn } from "./columns.ts";
 export type { DecisionColumns, DecisionLog, Matrix } from "./decisions.ts";
@@ -19,3 +20,4 @@ export type { JobOptions, Progress } from "./progress.ts";
 export { Random } from "./random.ts";
 export { selectEpisodes, statesOf } from "./select.ts";
 export type { StepOutcome } from "./step.ts";
+export { percent } from "./wording.ts";

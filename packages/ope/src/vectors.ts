@@ -1,15 +1,3 @@
-export function sum(values: ArrayLike<number>): number {
-  let total = 0;
-  for (let index = 0; index < values.length; index++) total += values[index];
-  return total;
-}
-
-export function dot(first: Float64Array, second: Float64Array): number {
-  let total = 0;
-  for (let index = 0; index < first.length; index++) total += first[index] * second[index];
-  return total;
-}
-
 /** `target` += `factor` × `source`, which may be the shorter. */
 export function addInto(target: Float64Array, source: Float64Array, factor = 1): void {
   for (let index = 0; index < source.length; index++) target[index] += factor * source[index];

@@ -1,8 +1,8 @@
-import { checkNumber, LpError } from "@lp/core";
+import { checkNumber, dot, LpError, sum } from "@lp/core";
 import { type EvaluateOptions, prepare } from "../evaluate.ts";
 import type { LogInput } from "../log/input.ts";
 import { logWeightsOf, returnsOf, stepsOf } from "../log/steps.ts";
-import { dot, range, sum, vector } from "../vectors.ts";
+import { range, vector } from "../vectors.ts";
 
 /** The distribution of an episode's discounted return. */
 export interface ReturnDistribution {

@@ -1,4 +1,4 @@
-import { LogError } from "@lp/core";
+import { dot, LogError, sum } from "@lp/core";
 import { type EvaluateOptions, prepare } from "../evaluate.ts";
 import { intervalOf } from "../inference/interval.ts";
 import { combine } from "../inference/resample.ts";
@@ -7,7 +7,7 @@ import { stepsOf } from "../log/steps.ts";
 import type { Estimate } from "../result.ts";
 import { hashLearners } from "../sums/learners.ts";
 import { addEpisodes, emptyTable } from "../sums/table.ts";
-import { dot, sum, vector } from "../vectors.ts";
+import { vector } from "../vectors.ts";
 import { spreadHorizons, weightedEstimates } from "./weighted.ts";
 
 export interface MagicResult {

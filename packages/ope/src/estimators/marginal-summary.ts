@@ -1,3 +1,4 @@
+import { dot, sum } from "@lp/core";
 import { intervalOf, standardError, zScoreOf } from "../inference/interval.ts";
 import { sumByLearner } from "../inference/learner-terms.ts";
 import { combine, type Replicates, resample } from "../inference/resample.ts";
@@ -8,7 +9,7 @@ import type { Settings } from "../options.ts";
 import type { Estimate, MarginalDiagnostics } from "../result.ts";
 import { bucketCount } from "../sums/learners.ts";
 import { momentsOf } from "../sums/profile.ts";
-import { dot, effectiveSize, sum } from "../vectors.ts";
+import { effectiveSize } from "../vectors.ts";
 import type { Candidate } from "../verdict/candidates.ts";
 import { thresholds, weightChecks } from "../verdict/checks.ts";
 import { stepsBeyondLog, worthOfUnknown } from "./frontier.ts";

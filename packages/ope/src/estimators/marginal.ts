@@ -1,7 +1,8 @@
+import { dot, sum } from "@lp/core";
 import { discountedSums, type Steps } from "../log/steps.ts";
 import type { Projection } from "../models/projection.ts";
 import { takeRows } from "../models/states.ts";
-import { dot, effectiveSize, sum, vector } from "../vectors.ts";
+import { effectiveSize, vector } from "../vectors.ts";
 
 /** `[episodes]` terms, whose means and spread give the estimate and its diagnostics. */
 export interface MarginalTerms {

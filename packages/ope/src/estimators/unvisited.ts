@@ -1,6 +1,7 @@
+import { sum } from "@lp/core";
 import { type Steps, targetOf } from "../log/steps.ts";
 import type { StateModel } from "../models/projection.ts";
-import { sum, vector } from "../vectors.ts";
+import { vector } from "../vectors.ts";
 
 /** What may be wrong with the part of an estimate that no logged decision corrects. */
 export interface Unvisited {

@@ -1,10 +1,10 @@
-import { checkNumber, OptionError } from "@lp/core";
+import { checkNumber, dot, OptionError, sum } from "@lp/core";
 import { type EvaluateOptions, prepare } from "../evaluate.ts";
 import type { LogInput } from "../log/input.ts";
 import { discountedSums, logWeightsOf, returnsOf, type Steps, stepsOf } from "../log/steps.ts";
 import { checkChoice } from "../options.ts";
 import type { Estimate } from "../result.ts";
-import { dot, sum, vector } from "../vectors.ts";
+import { vector } from "../vectors.ts";
 import { finite } from "./interval.ts";
 import { clusteredMean, sumByLearner } from "./learner-terms.ts";
 import { preciseCriticalValue } from "./student.ts";

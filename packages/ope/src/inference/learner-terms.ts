@@ -1,5 +1,5 @@
+import { sum } from "@lp/core";
 import type { EvaluationLog } from "../log/input.ts";
-import { sum } from "../vectors.ts";
 
 /** Each learner's sum of `[episodes]` terms, and their number, in order of first appearance. */
 export function sumByLearner(

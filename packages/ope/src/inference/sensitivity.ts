@@ -1,8 +1,8 @@
-import { checkNumber } from "@lp/core";
+import { checkNumber, sum } from "@lp/core";
 import { discountedSums, type Steps } from "../log/steps.ts";
 import { checkPropensities } from "../log/validate.ts";
 import type { Evaluation, Sensitivity } from "../result.ts";
-import { range, sum, vector } from "../vectors.ts";
+import { range, vector } from "../vectors.ts";
 import { finite } from "./interval.ts";
 import { clusteredMean } from "./learner-terms.ts";
 import { criticalValue } from "./student.ts";

@@ -1,5 +1,6 @@
+import { sum } from "@lp/core";
 import { type ReturnOptions, settingsOf } from "../options.ts";
-import { sum, vector } from "../vectors.ts";
+import { vector } from "../vectors.ts";
 import { type LogInput, toLog } from "./input.ts";
 import { longestEpisode } from "./steps.ts";
 import { checkNotEmpty, checkOutcomes } from "./validate.ts";

@@ -5,12 +5,13 @@ import {
   type Matrix,
   type Policy,
   selectEpisodes,
+  sum,
 } from "@lp/core";
 import { type EvaluationLog, type LogInput, type PolicyFunction, toLog } from "../log/input.ts";
 import { longestEpisode, rowsByStep, targetOf } from "../log/steps.ts";
 import { checkForFitting, checkStates } from "../log/validate.ts";
 import { type ReturnOptions, settingsOf } from "../options.ts";
-import { range, sum, vector } from "../vectors.ts";
+import { range, vector } from "../vectors.ts";
 import { type FoldOptions, foldsOf, putRows, rowsOf, subsample } from "./folds.ts";
 import { linearRegressor, type Predict, type RegressionData, type Regressor } from "./regressor.ts";
 import { cellsOf, takeColumns, takeRows, takeStates } from "./states.ts";

@@ -1,4 +1,5 @@
-import { addInto, dot } from "../vectors.ts";
+import { dot } from "@lp/core";
+import { addInto } from "../vectors.ts";
 import { crossProduct, type Features, multiply, ridgeSolver } from "./dense.ts";
 
 /** Keeps an available action's probability above zero, even in single precision. */

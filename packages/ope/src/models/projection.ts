@@ -1,7 +1,8 @@
+import { sum } from "@lp/core";
 import type { EvaluationLog } from "../log/input.ts";
 import { rowsByStep } from "../log/steps.ts";
 import { checkStates } from "../log/validate.ts";
-import { range, sum } from "../vectors.ts";
+import { range } from "../vectors.ts";
 import { expand, fitBasis } from "./basis.ts";
 import { crossProduct, multiply, ridgeSolver } from "./dense.ts";
 import { regionsOf } from "./regions.ts";

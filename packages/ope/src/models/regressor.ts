@@ -1,5 +1,5 @@
-import type { Matrix } from "@lp/core";
-import { dot, sum, vector } from "../vectors.ts";
+import { dot, type Matrix, sum } from "@lp/core";
+import { vector } from "../vectors.ts";
 import { expand, fitBasis } from "./basis.ts";
 import { crossProduct, type Features, multiply, ridgeSolver } from "./dense.ts";
 import { type Cells, cellsOf, countsOf, rowKeys, type States, takeRows } from "./states.ts";

@@ -1,5 +1,5 @@
+import { sum } from "@lp/core";
 import { discountedSums, type Steps, targetOf } from "../log/steps.ts";
-import { sum } from "../vectors.ts";
 
 /** Sums over decisions and over the actions that the logging policy does not take there. */
 export interface Unsupported {

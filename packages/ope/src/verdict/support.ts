@@ -1,5 +1,5 @@
+import { sum } from "@lp/core";
 import type { Profile } from "../sums/profile.ts";
-import { sum } from "../vectors.ts";
 import type { Candidate } from "./candidates.ts";
 
 /** An action that the target would have taken this often, and the log never did, is unsupported. */

@@ -519,10 +519,10 @@ importers:
       '@tensorflow/tfjs-core':
         specifier: 4.22.0
         version: 4.22.0
+    devDependencies:
       '@tensorflow/tfjs-layers':
         specifier: 4.22.0
         version: 4.22.0(@tensorflow/tfjs-core@4.22.0)
-    devDependencies:
       assemblyscript:
         specifier: ^0.28.20
         version: 0.28.20

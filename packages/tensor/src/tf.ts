@@ -1,4 +1,5 @@
-// Imported only because it registers the gradients of tfjs's ops, which tfjs-core leaves out.
-import "@tensorflow/tfjs-layers";
+export { MathBackendCPU, tf } from "./tfjs.ts";
 
-export * as tf from "@tensorflow/tfjs-core";
+// tfjs-core leaves the gradients of its ops out of its entry. This registers them, and the build
+// keeps no more of it than that.
+import "@tensorflow/tfjs-layers";

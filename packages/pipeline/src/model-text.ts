@@ -12,6 +12,13 @@ export interface IdentifiedModel<Model> {
   model: Model;
 }
 
+/** What a model's text holds. Every format keeps `formatVersion` where it is. */
+interface Envelope {
+  formatVersion: number;
+  sha256: string;
+  model: SavedModel;
+}
+
 const formatVersion = 1;
 const idLength = 12;
 const arrayTypes = { Float32Array, Float64Array, Int32Array, Uint32Array, Uint8Array };
@@ -30,10 +37,20 @@ export function parseModel<Model extends SavedModel>(
   name: string,
   ...kinds: Model["kind"][]
 ): IdentifiedModel<Model> {
+  const { model, sha256 } = openEnvelope(text, name);
+  if (!kinds.includes(model.kind)) {
+    throw new ModelError(
+      `${name} is a model of kind "${model.kind}", and this needs "${kinds.join('" or "')}".`,
+    );
+  }
+  return { id: sha256.slice(0, idLength), model: unpack(model) as Model };
+}
+
+function openEnvelope(text: string, name: string): Envelope {
   const damaged = new ModelError(`${name} is damaged. Restore it from a copy, or train again.`);
-  let saved: { formatVersion: number; sha256: string; model: Model };
+  let saved: Envelope;
   try {
-    saved = { ...JSON.parse(text, unpack) };
+    saved = { ...JSON.parse(text) };
   } catch {
     throw damaged;
   }
@@ -42,33 +59,38 @@ export function parseModel<Model extends SavedModel>(
       `${name} has format ${saved.formatVersion}, and this release reads up to ${formatVersion}. Upgrade lp.`,
     );
   }
-  const { model, sha256 } = saved;
-  if (!model || digest(JSON.stringify(model, pack)) !== sha256) throw damaged;
-  if (!kinds.includes(model.kind)) {
-    throw new ModelError(
-      `${name} is a model of kind "${model.kind}", and this needs "${kinds.join('" or "')}".`,
-    );
-  }
-  return { id: sha256.slice(0, idLength), model };
+  const isWhole = saved.model && digest(JSON.stringify(saved.model)) === saved.sha256;
+  if (saved.formatVersion !== formatVersion || !isWhole) throw damaged;
+  return saved;
 }
 
 function digest(text: string): string {
   return createHash("sha256").update(text).digest("hex");
 }
 
-/** Spells out what JSON would lose: typed arrays, and numbers that are not finite. */
-function pack(_key: string, value: unknown): unknown {
+/** Spells out what JSON would lose, and refuses what could not be read back. */
+function pack(key: string, value: unknown): unknown {
   if (typeof value === "number" && !Number.isFinite(value)) return { $number: String(value) };
-  if (!ArrayBuffer.isView(value)) return value;
+  if (!(ArrayBuffer.isView(value) || value instanceof Map || value instanceof Set)) return value;
+  const type = value.constructor.name;
+  if (!ArrayBuffer.isView(value) || !(type in arrayTypes)) {
+    throw new ModelError(
+      `The model's "${key}" is a ${type}, which cannot be saved. Use plain data or one of ${Object.keys(arrayTypes).join(", ")}.`,
+    );
+  }
   const bytes = Buffer.from(value.buffer, value.byteOffset, value.byteLength);
-  return { $array: value.constructor.name, base64: bytes.toString("base64") };
+  return { $array: type, base64: bytes.toString("base64") };
 }
 
-function unpack(
-  _key: string,
-  value: { $number?: string; $array?: keyof typeof arrayTypes; base64: string } | null,
-): unknown {
-  if (value?.$number) return Number(value.$number);
-  if (!value?.$array) return value;
-  return new arrayTypes[value.$array](new Uint8Array(Buffer.from(value.base64, "base64")).buffer);
+/** Undoes {@link pack}, in place. */
+function unpack(value: unknown): unknown {
+  if (typeof value !== "object" || value === null) return value;
+  const fields = value as Record<string, unknown>;
+  if (typeof fields.$number === "string") return Number(fields.$number);
+  if (typeof fields.$array === "string" && typeof fields.base64 === "string") {
+    const { buffer } = new Uint8Array(Buffer.from(fields.base64, "base64"));
+    return new arrayTypes[fields.$array as keyof typeof arrayTypes](buffer);
+  }
+  for (const key of Object.keys(fields)) fields[key] = unpack(fields[key]);
+  return fields;
 }

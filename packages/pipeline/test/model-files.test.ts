@@ -35,7 +35,8 @@ test.each([
   ["cut short", (text) => text.slice(0, -20), /damaged/],
   ["altered", (text) => text.replace("Infinity", "-Infinity"), /damaged/],
   ["null", () => "null", /damaged/],
-  ["newer", (text) => text.replace('"formatVersion":1', '"formatVersion":2'), /Upgrade/],
+  ["of no format", (text) => text.replace('"formatVersion":1,', ""), /damaged/],
+  ["newer", () => '{"formatVersion":2,"model":{"$array":"Float16Array"}}', /Upgrade/],
 ])("a file that is %s is refused", async (_, change, message) => {
   await saveModel(folder, model);
   const file = join(folder, "lp-model.json");
@@ -48,3 +49,12 @@ test("a missing model and one of another kind are refused", async () => {
   await saveModel(folder, model);
   await expect(loadModel(folder, "paths")).rejects.toThrow(/kind "offline"/);
 });
+
+test.each([new Int16Array(1), new Map(), new Set()])(
+  "what could not be read back is not saved: %o",
+  async (weights) => {
+    await expect(saveModel(folder, { ...model, weights })).rejects.toThrow(
+      /"weights" is a \w+, which cannot be saved/,
+    );
+  },
+);

@@ -6,7 +6,7 @@ import { Recommender } from "@lp/serve";
 import pg from "pg";
 import { describe, onTestFinished } from "vitest";
 
-export const skills = ["counting", "adding", "multiplying"];
+const skills = ["counting", "adding", "multiplying"];
 export const catalog = skills.flatMap((skill) =>
   Array.from({ length: 14 }, (_, n) => ({
     id: `${skill}-${n}`,
@@ -14,7 +14,7 @@ export const catalog = skills.flatMap((skill) =>
     difficulty: n % 7,
   })),
 );
-export const prerequisites = [
+const prerequisites = [
   { prerequisite: "counting", skill: "adding" },
   { prerequisite: "adding", skill: "multiplying" },
 ];
@@ -26,10 +26,10 @@ export function scratch(name) {
   return join(folder, name);
 }
 
-export async function postgresQuery(url, text) {
+export async function postgresQuery(url, text, values) {
   const client = new pg.Client(url);
   await client.connect();
-  return client.query(text).finally(() => client.end());
+  return client.query(text, values).finally(() => client.end());
 }
 
 async function postgresDatabase() {
@@ -43,7 +43,7 @@ async function postgresDatabase() {
   return Object.assign(new URL(server), { pathname: name }).href;
 }
 
-export const noPostgres = !process.env.LP_POSTGRES_URL && !process.env.LP_REQUIRE_ALL;
+const noPostgres = !process.env.LP_POSTGRES_URL && !process.env.LP_REQUIRE_ALL;
 
 /** Runs a suite on each database. `create` gives the location of a new, empty store. */
 export function onEachStore(suite) {

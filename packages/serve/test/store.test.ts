@@ -1,8 +1,11 @@
 import { readdirSync, readFileSync, statSync, writeFileSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { exportLog, Recommender, readEvents, Store } from "@lp/serve";
+import { Kysely } from "kysely";
 import Database from "libsql";
-import { expect, test } from "vitest";
+import { expect, onTestFinished, test } from "vitest";
+import { migrate, migrations } from "../src/store/schema.ts";
+import { sqliteDialect } from "../src/store/sqlite.ts";
 import { catalog, onEachStore, open, postgresQuery, scratch, start, step } from "./setup.ts";
 
 const collect = async (chunks) => {
@@ -92,6 +95,16 @@ onEachStore((create, kind) => {
     );
   });
 
+  test("an unbounded interval comes back unbounded", async () => {
+    const { registry } = (await open({ store: await create() })).store;
+    const change = {
+      action: "refuse",
+      improvement: { value: 0, lower: -Infinity, upper: Infinity },
+    };
+    await registry.addRollout({ ...(await registry.rollout()), revision: 1, change });
+    expect((await registry.rollout()).change).toEqual(change);
+  });
+
   test("a store from a newer release is refused", async () => {
     const store = await create();
     await (await Store.open(store)).close();
@@ -112,6 +125,23 @@ onEachStore((create, kind) => {
     await step(recommender, { learner: "a" });
     expect(await readEvents(recommender.store)).toHaveLength(2);
   });
+});
+
+test("a migration keeps the records, and one that fails changes nothing", async () => {
+  const file = scratch("store.db");
+  await step(await open({ store: file }), { learner: "a" });
+  const database = new Kysely({ dialect: sqliteDialect(file) });
+  onTestFinished(() => database.destroy());
+  const addColumn = "alter table lp_outcomes add column note text";
+  await expect(
+    migrate(database, { steps: [...migrations, [addColumn, "no such statement"]] }),
+  ).rejects.toThrow(/syntax/);
+  await (await Store.open(file)).close();
+  await migrate(database, { steps: [...migrations, [addColumn]] });
+  expect(await database.selectFrom("lp_outcomes").select(["learner", "note"]).execute()).toEqual([
+    { learner: "a", note: null },
+  ]);
+  await expect(Store.open(file)).rejects.toThrow(/Upgrade lp/);
 });
 
 test("an erased learner leaves no bytes in SQLite's files, which only their owner can read", async () => {

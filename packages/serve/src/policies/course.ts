@@ -1,6 +1,7 @@
 import {
   buildCurriculum,
   type Curriculum,
+  candidateRules,
   describeLearner,
   type LearnerState,
   listAt,
@@ -9,6 +10,9 @@ import { type CatalogItem, OptionError, type Prerequisite } from "@lp/core";
 import { kindOfWord } from "@lp/encoding";
 
 export const scaffolds = ["hinted_item", "worked_example", "instruction"];
+
+/** Spelled out, since a saved model that chooses among the server's moves rests on them. */
+export const servingRules = candidateRules({ masteredAt: 0.85, unlockAt: 0.6 });
 
 /** A catalog, indexed for serving. Items go by their place in it. */
 export interface Course {

@@ -1,6 +1,6 @@
-import { candidateRules, learnability, listAt, Screening } from "@lp/candidates";
+import { learnability, listAt, Screening } from "@lp/candidates";
 import { hashText } from "@lp/core";
-import { type Course, scaffolds } from "./course.ts";
+import { type Course, scaffolds, servingRules } from "./course.ts";
 import type { Occasion, Proposal, Showing } from "./policy.ts";
 
 /**
@@ -33,11 +33,7 @@ export function offerMoves(
 ): Omit<Proposal, "probabilities"> | undefined {
   const { curriculum, catalog, levels, forms } = course;
   const { progress } = occasion;
-  const screening = new Screening(
-    curriculum,
-    { ...progress, ...occasion.numbered },
-    candidateRules(),
-  );
+  const screening = new Screening(curriculum, { ...progress, ...occasion.numbered }, servingRules);
   const isOpen = (item: number): boolean => screening.allows(item) && screening.lock(item) < 0;
   const skills = chooseSkills(screening, occasion, (skill) =>
     listAt(curriculum.skillItems, skill).some(isOpen),

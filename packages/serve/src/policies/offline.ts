@@ -1,4 +1,4 @@
-import { candidateRules, Screening } from "@lp/candidates";
+import { Screening } from "@lp/candidates";
 import { type LearningEvent, ModelError } from "@lp/core";
 import {
   type EventEncoding,
@@ -8,7 +8,7 @@ import {
   type Situation,
 } from "@lp/encoding";
 import { type OfflineModel, OfflinePolicy } from "@lp/pipeline";
-import type { Course } from "./course.ts";
+import { type Course, servingRules } from "./course.ts";
 import { moveNames, offerMoves } from "./moves.ts";
 import type { Occasion, Proposal, ServingPolicy, Showing } from "./policy.ts";
 
@@ -86,7 +86,7 @@ function openItems(
 ): { allowed?: readonly string[]; complete: boolean } {
   const aimed = Boolean(numbered.goal?.length);
   if (!aimed && prerequisites.length === 0) return { allowed, complete: false };
-  const screening = new Screening(curriculum, { ...progress, ...numbered }, candidateRules());
+  const screening = new Screening(curriculum, { ...progress, ...numbered }, servingRules);
   const { complete } = screening;
   const onGoal = (item: number): boolean => !aimed || complete || screening.neededSkill(item) >= 0;
   const open = catalog.filter(

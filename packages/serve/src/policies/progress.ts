@@ -24,10 +24,12 @@ export interface Progress extends TrackedLearner {
 }
 
 const recency = 0.25;
+/** The mastery of a skill that the learner has not met. */
+const prior = 0.2;
 
 export function newProgress({ curriculum }: Course): Progress {
   const counts = { events: 0, time: -1, item: -1, skill: -1, step: 0, streak: 0, digest: 0 };
-  return { ...describeLearner(curriculum), ...counts, practice: new Map(), recent: {} };
+  return { ...describeLearner(curriculum, { prior }), ...counts, practice: new Map(), recent: {} };
 }
 
 export function inSession(progress: Progress, time: number): boolean {

@@ -26,7 +26,7 @@ export async function connect(location: string, create: boolean): Promise<Connec
     database = opened;
     if (create || !(await isCurrent(opened))) {
       if (!postgres) await useWal(opened);
-      await migrate(opened, postgres ? "select pg_advisory_xact_lock(27760)" : undefined);
+      await migrate(opened, postgres ? { lock: "select pg_advisory_xact_lock(27760)" } : {});
     }
     const scrub = async (): Promise<unknown> =>
       postgres || sql`pragma wal_checkpoint(truncate)`.execute(opened);

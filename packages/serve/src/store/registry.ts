@@ -42,7 +42,7 @@ export class Registry {
       .orderBy("revision", "desc")
       .limit(limit)
       .execute();
-    return rows.map(({ body }) => JSON.parse(body));
+    return rows.map(({ body }) => parseRollout(body));
   }
 
   /** Fails if someone else has made that revision, since it was decided on what came before. */
@@ -76,4 +76,15 @@ export class Registry {
       .onConflict((conflict) => conflict.doNothing())
       .execute();
   }
+}
+
+/** JSON has no infinity, so the ends of an unbounded interval are stored as null. */
+function parseRollout(body: string): Rollout {
+  const rollout: Rollout = JSON.parse(body);
+  const improvement = rollout.change?.improvement;
+  if (improvement) {
+    improvement.lower ??= -Infinity;
+    improvement.upper ??= Infinity;
+  }
+  return rollout;
 }

@@ -28,8 +28,8 @@ export interface Tables {
   lp_readings: { policy: string; number: number; time: number; body: string };
 }
 
-/** Append to this list. A released entry never changes. */
-const migrations: readonly (readonly string[])[] = [
+/** The statements that lead to each format, from 1. Append to this list, and change no entry. */
+export const migrations: readonly (readonly string[])[] = [
   [
     `create table lp_decisions (
       id text not null primary key, learner text not null, time double precision not null,
@@ -53,13 +53,16 @@ const migrations: readonly (readonly string[])[] = [
  * Brings a store up to this release's format, in one transaction. Kysely's own migrator takes no
  * transaction on SQLite, where a crash or a second instance could then leave half a schema.
  */
-export async function migrate(database: Kysely<Tables>, lock?: string): Promise<void> {
+export async function migrate(
+  database: Kysely<Tables>,
+  { steps = migrations, lock = "" } = {},
+): Promise<void> {
   await database.transaction().execute(async (transaction) => {
     const run = (statement: string): Promise<unknown> => sql.raw(statement).execute(transaction);
     if (lock) await run(lock);
     await run("create table if not exists lp_migrations (version integer not null primary key)");
-    for (let done = await formatOf(transaction); done < migrations.length; done++) {
-      for (const statement of migrations[done]) await run(statement);
+    for (let done = await formatOf(transaction); done < steps.length; done++) {
+      for (const statement of steps[done]) await run(statement);
       await transaction
         .insertInto("lp_migrations")
         .values({ version: done + 1 })

@@ -58,10 +58,10 @@ export function withDecisionFiles<Result>(
 }
 
 function estimateRows({ parts, header }: Source): number {
-  const [bytesPerCell, gzipRatio] = [5, 4];
+  const bytesPerCell = 5;
   const bytes = parts
     .flatMap(({ files }) => files)
-    .reduce((sum, { path, gzip }) => sum + statSync(path).size * (gzip ? gzipRatio : 1), 0);
+    .reduce((sum, { path }) => sum + statSync(path).size, 0);
   return parts[0].rows ?? bytes / bytesPerCell / header.length;
 }
 

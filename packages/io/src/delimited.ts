@@ -62,7 +62,7 @@ function describe(
     auto_detect = false, hive_partitioning = false, header = false, skip = ${skip},
     delim = ${literal(delimiter)}, quote = ${quote}, escape = ${quote},
     columns = {${cells.map((cell) => `${cell}: 'varchar'`)}}, null_padding = ${padded}, nullstr = chr(2),
-    compression = '${files[0].gzip ? "gzip" : "none"}', max_line_size = ${limits.lineBytes})`;
+    compression = 'none', max_line_size = ${limits.lineBytes})`;
   const spare = cells.slice(named).map((cell) => `trim(${cell}) <> ''`);
   const needed = new Set(preset?.signatures.flat().map(nameKey));
   const last = bare ? names.findLastIndex((name) => needed.has(nameKey(name))) : named - 1;

@@ -6,15 +6,12 @@ import {
   readSync,
   statSync,
 } from "node:fs";
-import { basename, isAbsolute, join } from "node:path";
 import { pipeline } from "node:stream/promises";
-import { constants, createGunzip, gunzipSync } from "node:zlib";
+import { createGunzip } from "node:zlib";
 import { LogError } from "@lp/core";
-import { glob, isDynamicPattern } from "tinyglobby";
 import type { Database } from "./database.ts";
 import { limits, type ReadOptions } from "./options.ts";
-import { answerKeyFile } from "./presets.ts";
-import { figure, listed } from "./wording.ts";
+import { figure } from "./wording.ts";
 
 /** A file to read. */
 export interface InputFile {
@@ -22,7 +19,6 @@ export interface InputFile {
   name: string;
   /** Where its bytes are, which may be a copy. */
   path: string;
-  gzip: boolean;
   format: "delimited" | "json" | "parquet" | "empty";
 }
 
@@ -32,106 +28,110 @@ export const longLine = [
   "Close any open quote there, or leave out the column of long text",
 ] as const;
 
-const dataFile = /(\.(csv|tsv|tab|txt|json|jsonl|ndjson|parquet|pq)|^part-[\w-]+)(\.gz)?$/i;
-const jsonFile = /\.(json|jsonl|ndjson)(\.gz)?$/i;
-const companionFile = /^(readme|licen[cs]e)\b/i;
-/** Spark and Hadoop mark unfinished work and bookkeeping with a leading underscore. */
-const bookkeeping = ["**/_*", "**/_*/**"];
-
-/** The files that `path` names: one file, a folder, a pattern, or `-` for standard input. */
-export async function listFiles(
-  path: string,
-  notice: (message: string) => void,
-): Promise<string[]> {
-  const status = statSync(path, { throwIfNoEntry: false });
-  if (path === "-" || (status && !status.isDirectory())) return [path];
-  if (!status && !isDynamicPattern(path)) {
-    throw new LogError({ file: path }, "there is no such file or folder", "Check the path");
-  }
-  const found = status
-    ? (await glob("**", { cwd: path, ignore: bookkeeping })).map((name) => join(path, name))
-    : await glob(path, { absolute: isAbsolute(path), expandDirectories: false });
-  const isData = (file: string): boolean => {
-    const name = basename(file);
-    if (name === answerKeyFile) return found.length === 1;
-    return !status || (dataFile.test(name) && !companionFile.test(name));
-  };
-  const files = found.filter(isData).sort(new Intl.Collator("en", { numeric: true }).compare);
-  if (files.length === 0) {
-    const remedy = "Name a CSV, TSV, JSON or Parquet file, or a folder or pattern that has some";
-    throw new LogError({ file: path }, "no data file is there", remedy);
-  }
-  const others = found.filter((file) => !isData(file));
-  if (others.length > 0) notice(`These files are not read as rows: ${listed(others, 5)}.`);
-  return files;
-}
+/** The first bytes of each kind of file. */
+const signatures = {
+  gzip: "\x1f\x8b",
+  parquet: "PAR1",
+  zip: "PK\x03\x04",
+  oldWorkbook: "\xd0\xcf\x11\xe0",
+  byteOrderMark: "\xef\xbb\xbf",
+};
+const chunkBytes = 2 ** 20;
 
 /** Finds a file's format from its first bytes, and returns those as text. */
 export async function openFile(
   database: Database,
-  name: string,
+  given: string,
   { encoding, signal }: ReadOptions,
 ): Promise<{ file: InputFile; head: string }> {
-  const file: InputFile = { name, path: name, gzip: false, format: "delimited" };
-  if (name === "-" || !statSync(name).isFile()) {
-    file.path = database.newPath(); // A pipe can be read only once.
-    await pipeline(
-      name === "-" ? process.stdin : createReadStream(name),
-      createWriteStream(file.path),
-      { signal },
-    );
-    if (name === "-") file.name = "standard input";
+  const name = given === "-" ? "standard input" : given;
+  let path = given;
+  if (given === "-" || !statSync(given).isFile()) {
+    path = database.newPath(); // A pipe can be read only once.
+    const pipe = given === "-" ? process.stdin : createReadStream(given);
+    await pipeline(pipe, createWriteStream(path), { signal });
   }
-  let bytes = readBytes(file.path, 0, limits.headerBytes);
-  file.gzip = bytes.toString("latin1", 0, 2) === "\x1f\x8b";
-  if (file.gzip) bytes = inflate(bytes, name);
-  const magic = bytes.toString("latin1", 0, 4);
-  if (magic === "PAR1") return { file: { ...file, format: "parquet" }, head: "" };
-  if (magic === "PK\x03\x04" || magic === "\xd0\xcf\x11\xe0") {
-    const remedy = "Save the sheet as CSV, or unpack the archive";
-    throw new LogError({ file: name }, "this is a workbook or a zip archive", remedy);
-  }
+  if (opensWith(readBytes(path, 0, 2), "gzip")) path = await unpack(database, name, path, signal);
 
+  const bytes = readBytes(path, 0, limits.headerBytes);
+  if (opensWith(bytes, "parquet")) return { file: { name, path, format: "parquet" }, head: "" };
   const head = new TextDecoder(encoding).decode(bytes);
-  if (/^.?.?[^\0]?\0[^\0]\0/s.test(head)) {
-    const remedy = "Save it as UTF-8 or, if it is UTF-16, pass --encoding utf-16";
-    throw new LogError({ file: name }, "this is not UTF-8 text", remedy);
-  }
-  if (head.startsWith("```")) {
-    throw new LogError(
-      { file: name },
-      "it opens with a Markdown code fence",
-      "Remove the lines of ```",
-    );
-  }
-  if (!/\S/.test(head) && bytes.length < limits.headerBytes) file.format = "empty";
-  else if (/^\s*(\[\s*[{\]]|\{\s*["}])/.test(head) || jsonFile.test(name)) file.format = "json";
+  checkIsText(name, bytes, head);
+  const file: InputFile = { name, path, format: textFormat(name, bytes, head) };
   // DuckDB reads only UTF-8, and its JSON reader takes no byte-order mark.
-  const marked = file.format === "json" && magic.startsWith("\xef\xbb\xbf");
-  const array = file.format === "json" && /^\s*\[/.test(head);
-  const readable =
-    encoding || marked || (array && file.gzip) ? await plainCopy(database, file, encoding) : file;
-  if (!readable.gzip) checkEnd(readable, array);
+  const marked = file.format === "json" && opensWith(bytes, "byteOrderMark");
+  const readable = encoding || marked ? await plainCopy(database, file, encoding) : file;
+  if (file.format === "delimited") checkLastLine(readable);
+  else if (head.trimStart().startsWith("[")) checkArrayIsClosed(readable);
   return { file: readable, head };
 }
 
-/** DuckDB accepts an array that is cut off between two records, and skips an endless last line. */
-function checkEnd({ name, path, format }: InputFile, array: boolean): void {
+function opensWith(bytes: Buffer, kind: keyof typeof signatures): boolean {
+  return bytes.toString("latin1", 0, signatures[kind].length) === signatures[kind];
+}
+
+/** An unpacked copy. Its checksum is verified, its end can be seen, and threads can share it. */
+async function unpack(
+  database: Database,
+  name: string,
+  path: string,
+  signal?: AbortSignal,
+): Promise<string> {
+  const copy = database.newPath();
+  const gunzip = createGunzip({ chunkSize: chunkBytes });
+  const bytes = createReadStream(path, { highWaterMark: chunkBytes });
+  try {
+    await pipeline(bytes, gunzip, createWriteStream(copy), { signal });
+  } catch (error) {
+    if (!(error as NodeJS.ErrnoException).code?.startsWith("Z_")) throw error;
+    const problem = "the gzip data is damaged or cut short";
+    throw new LogError({ file: name }, problem, "Download or compress it again");
+  }
+  return copy;
+}
+
+function checkIsText(file: string, bytes: Buffer, head: string): void {
+  if (opensWith(bytes, "zip") || opensWith(bytes, "oldWorkbook")) {
+    const remedy = "Save the sheet as CSV, or unpack the archive";
+    throw new LogError({ file }, "this is a workbook or a zip archive", remedy);
+  }
+  // In UTF-16, every other byte of a header is zero.
+  if (/^.?.?[^\0]?\0[^\0]\0/s.test(head)) {
+    const remedy = "Save it as UTF-8 or, if it is UTF-16, pass --encoding utf-16";
+    throw new LogError({ file }, "this is not UTF-8 text", remedy);
+  }
+  if (head.startsWith("```")) {
+    throw new LogError({ file }, "it opens with a Markdown code fence", "Remove the lines of ```");
+  }
+}
+
+function textFormat(name: string, bytes: Buffer, head: string): InputFile["format"] {
+  if (head.trim() === "" && bytes.length < limits.headerBytes) return "empty";
+  const opensAsJson = /^\s*(\[\s*[{\]]|\{\s*["}])/.test(head);
+  return opensAsJson || /\.(json|jsonl|ndjson)(\.gz)?$/i.test(name) ? "json" : "delimited";
+}
+
+/** DuckDB skips a last line that is longer than its buffer, without a word. */
+function checkLastLine({ name, path }: InputFile): void {
+  const end = endOf(path);
+  const length = end.length - 1 - Math.max(end.lastIndexOf("\n"), end.lastIndexOf("\r"));
+  if (length > limits.lineBytes) throw new LogError({ file: name }, ...longLine);
+}
+
+/** DuckDB accepts an array that is cut off between two records. */
+function checkArrayIsClosed({ name, path }: InputFile): void {
+  if (endOf(path).endsWith("]")) return;
+  const remedy = "Export the file again: it seems to be cut short";
+  throw new LogError({ file: name }, "the JSON array has no closing ]", remedy);
+}
+
+/** A file's last bytes, each as a character: more of them than a line may have. */
+function endOf(path: string): string {
   const { size } = statSync(path);
-  if (!array && (format !== "delimited" || size <= limits.lineBytes)) return;
   const length = Math.min(size, 2 * limits.lineBytes);
-  const end = readBytes(path, size - length, length)
+  return readBytes(path, size - length, length)
     .toString("latin1")
     .trimEnd();
-  const lastLine = end.length - 1 - Math.max(end.lastIndexOf("\n"), end.lastIndexOf("\r"));
-  if (!array && lastLine > limits.lineBytes) throw new LogError({ file: name }, ...longLine);
-  if (array && !end.endsWith("]")) {
-    throw new LogError(
-      { file: name },
-      "the JSON array has no closing ]",
-      "Export the file again: it seems to be cut short",
-    );
-  }
 }
 
 /** A copy of a text file in UTF-8, with no byte-order mark and one kind of line end. */
@@ -151,18 +151,14 @@ export async function plainCopy(
     }
     yield decoder.decode();
   }
-  const bytes = createReadStream(file.path);
-  const copy = createWriteStream(path);
   try {
-    await (file.gzip
-      ? pipeline(bytes, createGunzip(), decode, copy)
-      : pipeline(bytes, decode, copy));
+    await pipeline(createReadStream(file.path), decode, createWriteStream(path));
   } catch (error) {
     if ("syscall" in (error as Error)) throw error;
     const remedy = "Export it again as UTF-8, or name its encoding with --encoding";
     throw new LogError({ file: file.name }, (error as Error).message, remedy);
   }
-  return { ...file, path, gzip: false };
+  return { ...file, path };
 }
 
 function readBytes(path: string, position: number, length: number): Buffer {
@@ -172,16 +168,5 @@ function readBytes(path: string, position: number, length: number): Buffer {
     return bytes.subarray(0, readSync(descriptor, bytes, { position }));
   } finally {
     closeSync(descriptor);
-  }
-}
-
-function inflate(bytes: Buffer, file: string): Buffer {
-  try {
-    return gunzipSync(bytes, { finishFlush: constants.Z_SYNC_FLUSH }).subarray(
-      0,
-      limits.headerBytes,
-    );
-  } catch {
-    throw new LogError({ file }, "the gzip data is damaged", "Download or compress it again");
   }
 }

@@ -58,8 +58,7 @@ async function loadRecords(database: Database, files: readonly InputFile[]): Pro
     try {
       await database.run(`insert into ${records} select ${index}, json from read_json_objects(
         ${fileList([file.path])}, format = 'auto', hive_partitioning = false,
-        compression = '${file.gzip ? "gzip" : "uncompressed"}',
-        maximum_object_size = ${limits.jsonValueBytes})`);
+        compression = 'uncompressed', maximum_object_size = ${limits.jsonValueBytes})`);
     } catch (error) {
       if (/maximum_object_size/.test((error as Error).message)) {
         const problem = `a JSON value is over the limit of ${figure(limits.jsonValueBytes)} bytes`;

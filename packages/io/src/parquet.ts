@@ -1,15 +1,9 @@
-import { LogError } from "@lp/core";
 import { type Database, fileList } from "./database.ts";
 import type { InputFile } from "./files.ts";
 import { type Part, unreadable } from "./part.ts";
 
 /** Parquet files, matched by column name. Numbers and times keep their types. */
 export async function parquetPart(database: Database, files: InputFile[]): Promise<Part> {
-  const packed = files.find(({ gzip }) => gzip);
-  if (packed) {
-    const remedy = "Unpack it with gunzip: Parquet has its own compression";
-    throw new LogError({ file: packed.name }, "this is Parquet inside gzip", remedy);
-  }
   const fail = (error: unknown): never => {
     throw unreadable(error, files, "Check that the Parquet file was written to its end");
   };

@@ -8,6 +8,9 @@ import { save, saveAll, saveParquet } from "./files.ts";
 const header = "student_id,content_id,correct\n";
 const long =
   header + Array.from({ length: 40_000 }, (_, row) => `u${row},q${row % 97},1\n`).join("");
+const endless = `${header}a,q,1\n${"q".repeat(34_000_000)}`;
+const packed = gzipSync(long, { level: 0 });
+const altered = packed.with(packed.lastIndexOf(",1\n") + 1, "0".charCodeAt(0));
 
 async function refusal(path, options) {
   const error = await readLog(path, options).then(
@@ -35,11 +38,14 @@ test.each([
     `${header}"a\nb",q,1\nb,"q,1\n${"c,q,1\n".repeat(400_000)}`,
     /quote/,
   ],
-  ["an endless last line", `${header}a,q,1\n${"q".repeat(34_000_000)}`, /limit of 2,000,000/],
+  ["an endless last line", endless, /limit of 2,000,000/],
   ["JSON nested past the limit", `{"a":${"[".repeat(200)}${"]".repeat(200)}}`, /limit of 128/],
   ["a header past the limit", "x".repeat(300_000), /limit of 250,000/],
-  ["gzip that was cut short", gzipSync(long).subarray(0, -2000), /log\.csv/],
-  ["gzip that was cut at its end", gzipSync(long).subarray(0, -9), /log\.csv/],
+  ["an endless last line in gzip", gzipSync(endless, { level: 1 }), /limit of 2,000,000/],
+  ["gzip that was cut short", packed.subarray(0, -2000), /log\.csv: the gzip data/],
+  ["gzip that was cut in its checksum", packed.subarray(0, -5), /log\.csv: the gzip data/],
+  ["gzip cut in its second member", Buffer.concat([packed, packed.subarray(0, 5)]), /gzip data/],
+  ["gzip with one answer changed", altered, /log\.csv: the gzip data/],
   ["JSON that was cut short", '[{"student_id":"a","content_id":"q","correct":1},', /JSON/],
   ["a workbook", "PK\x03\x04…", /Save the sheet as CSV/],
   ["a code fence", `\`\`\`csv\n${header}`, /code fence/],

@@ -1,7 +1,7 @@
 import { spawnSync } from "node:child_process";
 import { fileURLToPath } from "node:url";
 
-const lp = fileURLToPath(new URL("../../cli/bin/lp.js", import.meta.url));
+export const lp = fileURLToPath(new URL("../../cli/bin/lp.js", import.meta.url));
 const reportMemory =
   'data:text/javascript,process.on("exit",()=>console.log(process.resourceUsage().maxRSS))';
 

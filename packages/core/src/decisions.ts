@@ -16,6 +16,8 @@ export interface DecisionColumns extends Columns {
   stateSize: number;
   /** `[rows, stateSize]`, in double precision so that a large offset loses no detail. */
   state: Float64Array;
+  /** `[rows, actions]`: 1 where the action was available. Without it, all were. */
+  mask?: Uint8Array;
   /** `[rows, actions]` */
   targetProbs?: Float64Array;
   /** `[rows, actions]` */

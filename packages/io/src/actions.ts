@@ -16,7 +16,7 @@ export async function readActions(table: Table): Promise<TextColumn> {
 
 /** Checks, before any row is read, the families that have a column for each action. */
 export function checkActionColumns(file: string, layout: Layout): void {
-  const [first, ...others] = ["target", "q", "propensity"]
+  const [first, ...others] = ["target", "q", "propensity", "mask"]
     .map((family) => familyOf(layout, family))
     .filter((members) => members.length > 0);
   if (!first) return;

@@ -38,9 +38,16 @@ export async function readDecisions(table: Table): Promise<DecisionColumns> {
       : undefined,
     stateSize: states.length,
     state: await readMatrix(table, states, requiredNumber),
+    mask: await readMask(table),
     targetProbs: targets.length > 0 ? await readPolicy(table, targets) : undefined,
     q: values.length > 0 ? await readMatrix(table, values, requiredNumber) : undefined,
   };
+}
+
+/** Which actions each row had open, `[rows, actions]`, if the table says. */
+export async function readMask(table: Table): Promise<Uint8Array | undefined> {
+  const fields = familyOf(table.layout, "mask");
+  return fields.length > 0 ? new Uint8Array(await readMatrix(table, fields, flag)) : undefined;
 }
 
 /** A probability for each action. Rounding for export may leave their sum a little off. */

@@ -2,7 +2,14 @@ import { LogError, OptionError } from "@lp/core";
 import { closest, distance } from "fastest-levenshtein";
 import { nameKey } from "./header.ts";
 import type { Preset } from "./presets.ts";
-import { decisionSchema, eventSchema, fieldsOf, likelyNames, type Schema } from "./schemas.ts";
+import {
+  decisionSchema,
+  eventSchema,
+  fieldsOf,
+  likelyNames,
+  type Schema,
+  stateSchema,
+} from "./schemas.ts";
 import type { Source } from "./source.ts";
 import { listed, shown } from "./wording.ts";
 
@@ -144,15 +151,19 @@ function checkRequired({ header, reading }: Source, { schema, fields }: Layout):
     );
     return `${each.title} needs ${names.join(", ")}`;
   };
-  const isLog = schema === eventSchema || schema === decisionSchema;
+  const takesMap = [eventSchema, decisionSchema, stateSchema].includes(schema);
   const rules =
     schema === eventSchema && lacking.includes("correct") ? [schema, decisionSchema] : [schema];
   const problem = `there is no column ${lacking.join(" or ")} among ${listed(header.map(shown), 40)} (${rules.map(needs).join("; ")})`;
   const guesses = lacking
-    .map((field) => `${field}=${likelyColumn(header, field) ?? "COLUMN"}`)
+    .map((field) =>
+      field === "state_0"
+        ? "state_*=PREFIX*"
+        : `${field}=${likelyColumn(header, field) ?? "COLUMN"}`,
+    )
     .join(",");
   const remedies = [
-    isLog
+    takesMap
       ? `Name yours with --map ${/^[\w=,.]+$/.test(guesses) ? guesses : JSON.stringify(guesses)}`
       : "Rename the columns in the file's header",
     guesses.includes("student_id=COLUMN") &&

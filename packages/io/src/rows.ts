@@ -41,24 +41,25 @@ export async function scanRows(
         cells.push(`[${stems}][${scan.file}::int + 1] as file_name`);
       }
       const present = [...places.values()].filter((place) => place !== undefined);
-      const query = `select ${cells}, ${scan.file}::int + ${firstFile} as file, ${skipReason(part, scan, present)} as skip from ${scan.from}`;
-      return consume(query, number);
+      cells.push(`${scan.file}::int + ${firstFile} as file`);
+      cells.push(`(${skipReason(part, scan, present)})::varchar as skip`);
+      return consume(`select ${cells} from ${scan.from}`, number);
     });
     firstFile += part.files.length;
   }
 }
 
 function skipReason(part: Part, scan: Scan, places: readonly number[]): string {
-  if (part.preset) return `${scan.skip}`;
-  const { format } = part.files[0];
-  if (format === "parquet") return "null::varchar";
+  const otherwise = scan.skip ?? "null";
+  if (part.preset || part.files[0].format === "parquet" || places.length === 0) return otherwise;
   const blank = (some: readonly number[]): string => `trim(concat(${some.map(scan.column)})) = ''`;
-  const [first, ...rest] = places.map(
-    (place) => `${scan.column(place)} = ${literal(part.header[place])}`,
-  );
+  const isName = (place: number): string =>
+    `${scan.column(place)} = ${literal(part.header[place])}`;
   // Nested, so that for nearly every row only the first cell is looked at.
-  return `case when ${blank(places.slice(0, 1))} then case when ${blank(places)} then '${emptyRow}' else ${scan.skip ?? "null"} end
-    when ${rest.at(-1) ?? first} and ${rest.at(-2) ?? first} then 'repeats the header' else ${scan.skip ?? "null"} end`;
+  return `case
+    when ${blank(places.slice(0, 1))} then case when ${blank(places)} then '${emptyRow}' else ${otherwise} end
+    when ${places.slice(-2).map(isName).join(" and ")} then 'repeats the header'
+    else ${otherwise} end`;
 }
 
 /** A file that lacks a column which others have would silently give rows with no value in it. */

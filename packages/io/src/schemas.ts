@@ -37,7 +37,7 @@ export const decisionSchema: Schema = {
   title: "a decision log",
   required: [["student_id"], ["action"], ["reward"]],
   optional: ["episode", "step", "propensity", "terminal"],
-  families: ["state", "target", "q", "propensity"],
+  families: ["state", "mask", "target", "q", "propensity"],
 };
 
 export const stateSchema: Schema = {

@@ -163,5 +163,5 @@ function knownNames(
   const keys = new Set([...fields, ...signatures, ...Object.values(map)].map(nameKey));
   const likely = ["student_id", "content_id", "timestamp"].map((field) => likelyNames[field]);
   return (key) =>
-    keys.has(key) || /^state\d+$/.test(key) || likely.some((pattern) => pattern.test(key));
+    keys.has(key) || /^(state|mask)\d+$/.test(key) || likely.some((pattern) => pattern.test(key));
 }

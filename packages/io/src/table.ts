@@ -197,6 +197,7 @@ export class Table {
       .flat()
       .filter((origin) => typeof origin === "number")
       .sort((a, b) => a - b);
+    if (column === undefined) return;
     const isTotal = `regexp_matches(${columnName(column)}, '(?i)^\\s*(grand )?totals?:?\\s*$')`;
     const count = async (where: string): Promise<number> =>
       (await this.source.database.texts(`select '' from ${this.rows} where ${where} limit 2`))

@@ -6,11 +6,12 @@ import {
   type TextColumn,
 } from "@lp/core";
 import { Database } from "./database.ts";
+import { readMask } from "./decisions.ts";
 import { familyOf, layOut } from "./layout.ts";
 import { noticeDropped } from "./log.ts";
 import { readMatrix, readNumbers } from "./numbers.ts";
 import type { ReadOptions } from "./options.ts";
-import { anyNumber, flag, requiredNumber, words } from "./rules.ts";
+import { anyNumber, requiredNumber, words } from "./rules.ts";
 import { catalogSchema, graphSchema, type Schema, stateSchema } from "./schemas.ts";
 import { readSkills } from "./skills.ts";
 import { openSource } from "./source.ts";
@@ -24,30 +25,32 @@ export interface States {
   stateSize: number;
   /** `[rows, stateSize]` */
   state: Float64Array;
-  /** `[rows, actionCount]`, from the columns `mask_0…`: 1 where the action is available. */
+  /** `[rows, actions]`, from the columns `mask_0…`: 1 where the action is available. */
   mask?: Uint8Array;
-  actionCount?: number;
+}
+
+/** How to read a table of states. */
+export interface StatesOptions extends ReadOptions {
+  /** Whether the table may have no `state_0`, as for a policy that was trained with no features. */
+  stateless?: boolean;
 }
 
 /** Reads the columns `state_0…` and, if the file has them, `mask_0…`. */
-export function readStates(path: string, options: ReadOptions = {}): Promise<States> {
-  return readTable(path, stateSchema, options, async (table) => {
-    const [states, masks] = [familyOf(table.layout, "state"), familyOf(table.layout, "mask")];
+export function readStates(path: string, options: StatesOptions = {}): Promise<States> {
+  const schema = options.stateless ? { ...stateSchema, required: [] } : stateSchema;
+  return readTable(path, schema, options, async (table) => {
     // Answers are matched to states by their place, so no row before the last may go missing.
     const gap = table.positions.findIndex((position, row) => position !== row + 1);
-    if (gap >= 0)
-      throw new LogError(
-        { file: path, row: gap + 1 },
-        "the row has no state",
-        "Fill it in, or remove it",
-      );
-    const state = await readMatrix(table, states, requiredNumber);
-    const rows = { rows: table.length, stateSize: states.length, state };
-    if (masks.length === 0) return rows;
+    if (gap >= 0) {
+      const place = { file: path, row: gap + 1 };
+      throw new LogError(place, "the row has no state", "Fill it in, or remove it");
+    }
+    const features = familyOf(table.layout, "state");
     return {
-      ...rows,
-      mask: new Uint8Array(await readMatrix(table, masks, flag)),
-      actionCount: masks.length,
+      rows: table.length,
+      stateSize: features.length,
+      state: await readMatrix(table, features, requiredNumber),
+      mask: await readMask(table),
     };
   });
 }

@@ -25,6 +25,13 @@ a,1.0,-2,0,FALSE,1000.000001,3,0.25,0.75,6,5`);
   });
 });
 
+test("a decision log may say which actions were open", async () => {
+  const header = "student_id,action,reward,mask_1,mask_0";
+  expect((await read(save(`${header}\na,0,1,0,1\nb,1,1,true,1`))).mask).toEqual([1, 0, 1, 1]);
+  await expect(read(save(`${header}\na,0,1,2,1`))).rejects.toThrow('row 1, column "mask_1"');
+  await expect(read(save(`${header},target_0\na,0,1,1,1,1`))).rejects.toThrow("every action");
+});
+
 test("a bandit log with no learner, and a probability for every action, can be mapped", async () => {
   const path = save("arm,click,f10,f9,p_a,p_b\n1,0,4,5,0.2,0.8\n0,1,6,7,0.3,0.7");
   const map = {
@@ -79,11 +86,17 @@ test("states, with and without masks", async () => {
   expect(await readStates(save("State 0;mask_0;mask_1\n0,5;1;0"))).toMatchObject({
     state: Float64Array.of(0.5),
     mask: Uint8Array.of(1, 0),
-    actionCount: 2,
   });
   await expect(readStates(save("state_0,state_1\n1,\n"))).rejects.toThrow(
     'row 1, column "state_1"',
   );
+});
+
+test("a table for a policy with no features has only rows, and perhaps masks", async () => {
+  const readStateless = (text) => readStates(save(text), { stateless: true });
+  expect(await readStateless("name,class\na,1\nb,2")).toMatchObject({ rows: 2, stateSize: 0 });
+  expect((await readStateless("mask_0,mask_1\n0,1")).mask).toEqual(Uint8Array.of(0, 1));
+  await expect(readStates(save("f0,f1\n1,2"))).rejects.toThrow('--map "state_*=PREFIX*"');
 });
 
 test.each(["state_0,state_1\n1,1\n,\n2,2\n", "id,state_0\na,1\nb,\nc,2\n"])(

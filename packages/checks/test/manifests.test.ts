@@ -1,0 +1,19 @@
+import { expect, test } from "vitest";
+import { manifestOf, packages } from "./workspace.ts";
+
+// A git URL installs the root, which therefore stands in for all the packages.
+const whole = manifestOf(".");
+
+test.each(["dependencies", "peerDependencies"])("the root lists the packages' %s", (field) => {
+  const listed = (manifest) =>
+    Object.entries(manifest[field] ?? {}).map(([name, range]) => `${name} ${range}`);
+  const needed = packages
+    .flatMap(({ manifest }) => listed(manifest))
+    .filter((dependency) => !dependency.startsWith("@lp/"));
+  expect(new Set(listed(whole))).toEqual(new Set(needed));
+});
+
+test.each(packages)("@lp/$name has the root's version, licence and engines", ({ manifest }) => {
+  const { version, license, engines } = whole;
+  expect(manifest).toMatchObject({ version, license, engines });
+});

@@ -51,4 +51,8 @@ export interface DecisionLog {
   targetProbs?: Matrix;
   /** `[steps, actions]`: that policy's action values. */
   q?: Matrix;
+  /** Where the log came from, so that an error can name the place. */
+  file?: string;
+  /** `[steps]`: each step's row in that file, counted from 1. */
+  sourceRow?: Int32Array;
 }

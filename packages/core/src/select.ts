@@ -6,7 +6,7 @@ type Column = Matrix | Int32Array | Uint8Array;
 /** A copy of `log` with only the episodes that `keep` accepts. Learners keep their numbers. */
 export function selectEpisodes(log: DecisionLog, keep: (episode: number) => boolean): DecisionLog {
   const { episodeOffsets: source } = log;
-  const episodes = Int32Array.from(log.episodeLearner.keys()).filter(keep);
+  const episodes = log.episodeLearner.map((_, episode) => episode).filter(keep);
   const episodeOffsets = new Int32Array(episodes.length + 1);
   episodes.forEach((episode, index) => {
     episodeOffsets[index + 1] = episodeOffsets[index] + source[episode + 1] - source[episode];
@@ -32,7 +32,7 @@ export function selectEpisodes(log: DecisionLog, keep: (episode: number) => bool
     learners: log.learners,
     episodeLearner: episodes.map((episode) => log.episodeLearner[episode]),
     episodeOffsets,
-    terminal: Uint8Array.from(episodes, (episode) => log.terminal[episode]),
+    terminal: new Uint8Array(episodes.map((episode) => log.terminal[episode])),
     action: pick(log.action, 1),
     reward: pick(log.reward, 1),
     propensity: log.propensity && pick(log.propensity, 1),
@@ -41,6 +41,8 @@ export function selectEpisodes(log: DecisionLog, keep: (episode: number) => bool
     mask: log.mask && pick(log.mask, actionCount),
     targetProbs: log.targetProbs && pick(log.targetProbs, actionCount),
     q: log.q && pick(log.q, actionCount),
+    file: log.file,
+    sourceRow: log.sourceRow && pick(log.sourceRow, 1),
   };
 }
 

@@ -1,6 +1,6 @@
 import { checkNumber, type Matrix, selectEpisodes } from "@lp/core";
 import { type Marginal, summarizeMarginal } from "./estimators/marginal-summary.ts";
-import { defaultStrengths, sensitivityOf } from "./inference/sensitivity.ts";
+import { defaultStrengths, sensitivityOf, strengthRule } from "./inference/sensitivity.ts";
 import { type EvaluationLog, type LogInput, type PolicyFunction, toLog } from "./log/input.ts";
 import { type Steps, stepsOf } from "./log/steps.ts";
 import { checkNotEmpty } from "./log/validate.ts";
@@ -23,10 +23,12 @@ export interface EvaluateOptions extends ReturnOptions, InferenceOptions {
   sensitivity?: boolean | readonly number[];
   /** A strength Γ of hidden confounding that the improvement and verdict must allow for. @defaultValue 1 */
   confounding?: number;
+  /** The share of a larger log's learners that this one holds, for `moreLearnersNeeded`. @defaultValue 1 */
+  evaluatedShare?: number;
 }
 
-/** A policy at each step of one log: `[steps, actions]` probabilities, and optionally values. */
-export type Target = Pick<EvaluationLog, "targetProbs" | "q">;
+/** A policy at each step of one log: `[steps, actions]` probabilities, and optionally values and groups. */
+export type Target = Pick<EvaluationLog, "targetProbs" | "q" | "strata">;
 
 /**
  * Estimates how much better the target policy is than the one that made the log, and says whether
@@ -43,12 +45,25 @@ export function evaluator(
   options: Omit<EvaluateOptions, "policy" | "q"> = {},
 ): (target: Target) => Evaluation {
   const run = summarizer(input, options);
-  return ({ targetProbs, q }) => run({ targetProbs, q }).evaluation;
+  return ({ targetProbs, q, strata }) =>
+    run({ targetProbs, q, ...(strata && { strata }) }).evaluation;
+}
+
+/** Refuses bad options as {@link evaluate} would, for callers who have long work to do first. */
+export function checkEvaluateOptions(options: EvaluateOptions): void {
+  settingsOf(options);
+  const { confounding = 1, evaluatedShare = 1, sensitivity } = options;
+  checkNumber("confounding", confounding, strengthRule);
+  checkNumber("evaluatedShare", evaluatedShare, { above: 0, max: 1 });
+  for (const strength of Array.isArray(sensitivity) ? sensitivity : []) {
+    checkNumber("sensitivity", strength, strengthRule);
+  }
 }
 
 export function summarizer(input: LogInput, options: EvaluateOptions): (target: Target) => Summary {
+  checkEvaluateOptions(options);
   const { log, settings } = prepare(input, options);
-  const confounding = checkNumber("confounding", options.confounding ?? 1, { min: 1, max: 100 });
+  const { confounding = 1, evaluatedShare } = options;
   const hashes = hashLearners(log);
   let states: StateModel | undefined;
 
@@ -61,7 +76,11 @@ export function summarizer(input: LogInput, options: EvaluateOptions): (target: 
     if (possible) states ??= stateModelOf(log, steps.horizon, settings.seed);
     const marginal =
       possible && states ? summarizeMarginal(steps, states, hashes, settings) : undefined;
-    const summary = summarize(tally, settings, marginal, (stratum) => marginalIn(steps, stratum));
+    const summary = summarize(tally, settings, {
+      marginal,
+      marginalIn: (stratum) => marginalIn(steps, stratum),
+      evaluatedShare,
+    });
     if (!options.sensitivity && confounding === 1) return summary;
 
     const weights =

@@ -4,7 +4,13 @@ export { comparePolicies, type NamedTarget, type PolicyComparison } from "./comp
 export { type ReturnDistribution, returnDistributions } from "./estimators/distribution.ts";
 export { type MagicResult, magic } from "./estimators/magic.ts";
 export { type TemperOptions, temperedEstimates } from "./estimators/tempered.ts";
-export { type EvaluateOptions, evaluate, evaluator, type Target } from "./evaluate.ts";
+export {
+  checkEvaluateOptions,
+  type EvaluateOptions,
+  evaluate,
+  evaluator,
+  type Target,
+} from "./evaluate.ts";
 export {
   type BoundOptions,
   closedFormInterval,

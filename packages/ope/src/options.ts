@@ -14,7 +14,7 @@ export interface InferenceOptions {
   confidence?: number;
   /** Bootstrap resamples; with 0, intervals come from the jackknife alone. @defaultValue 1000 */
   resamples?: number;
-  /** @defaultValue 0 */
+  /** @defaultValue 1 */
   seed?: number;
   /** The smallest gain worth having, in deviations of the logged return. @defaultValue 0.02 */
   worthwhile?: number;
@@ -29,7 +29,7 @@ const defaults: Settings = {
   horizon: Number.MAX_SAFE_INTEGER,
   confidence: 0.95,
   resamples: 1000,
-  seed: 0,
+  seed: 1,
   worthwhile: 0.02,
   propensities: "logged",
 };

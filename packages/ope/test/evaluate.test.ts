@@ -253,3 +253,10 @@ test("the horizon covers most discounted steps, and a reward that comes only at 
     chooseHorizon(asEpisodes([times(100, (time) => step({ reward: Number(time === 99) }))])),
   ).toBe(100);
 });
+
+test("the learners still needed are counted in terms of the whole log", () => {
+  const log = scenario("feedback", 0.1).logOf(30);
+  const [part, whole] = [1, 0.1].map((evaluatedShare) => evaluate(log, { evaluatedShare }));
+  expect(whole.moreLearnersNeeded / part.moreLearnersNeeded).toBeCloseTo(10, 0);
+  expect(whole.reasons.join()).toContain(`${whole.moreLearnersNeeded} more learners`);
+});

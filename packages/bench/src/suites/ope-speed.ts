@@ -7,7 +7,7 @@ import { Accumulator, type Episode, type Estimates, evaluate } from "@lp/ope";
 import { runPeer } from "../peer.ts";
 import { time } from "../timing.ts";
 
-type FullLog = Required<Omit<DecisionLog, "mask">>;
+type FullLog = Required<Omit<DecisionLog, "mask" | "file" | "sourceRow">>;
 
 /** A uniform logger, and a target that leans toward one action in each state. */
 function randomLog(episodes: number, steps: number, actions: number): FullLog {

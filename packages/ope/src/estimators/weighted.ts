@@ -6,7 +6,7 @@ import { expectedMoments } from "../sums/moments.ts";
 import { episodeSum, raiseExponent, slotWidth, stepSum, type Table } from "../sums/table.ts";
 import { vector } from "../vectors.ts";
 
-export const estimatorNames = [
+const estimatorNames = [
   "ips",
   "snips",
   "dm",

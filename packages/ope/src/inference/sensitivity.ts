@@ -1,4 +1,4 @@
-import { checkNumber, sum } from "@lp/core";
+import { sum } from "@lp/core";
 import { discountedSums, type Steps } from "../log/steps.ts";
 import { checkPropensities } from "../log/validate.ts";
 import type { Evaluation, Sensitivity } from "../result.ts";
@@ -9,6 +9,7 @@ import { criticalValue } from "./student.ts";
 
 export const defaultStrengths = [1.1, 1.5, 2];
 const strongest = 100;
+export const strengthRule = { min: 1, max: strongest };
 
 /** One step's decisions. Episodes go longest first, so those still running are always a prefix. */
 interface Slice {
@@ -93,7 +94,7 @@ export function sensitivityOf(
   return {
     erasedAt: () => (lower > 0 ? lastPositive((strength) => bound(strength, -1)) : null),
     boundsAt: (strength) => ({
-      strength: checkNumber("sensitivity", strength, { min: 1, max: strongest }),
+      strength,
       lower: finite(bound(strength, -1)),
       upper: finite(bound(strength, 1)),
     }),

@@ -36,9 +36,6 @@ export interface EvaluationLog extends DecisionLog {
   loggingProbs?: Matrix;
   /** `[episodes]`: groups to report on, known before each episode began. */
   strata?: readonly (string | undefined)[];
-  /** For errors: where the log came from, and each step's row there. */
-  file?: string;
-  sourceRow?: Int32Array;
 }
 
 /** Episodes as plain objects, or in columns, which are used without copying. */

@@ -4,7 +4,7 @@ import { range } from "../vectors.ts";
 export interface FoldOptions {
   /** Each learner is predicted by a model fitted on the other folds. @defaultValue 3 */
   folds?: number;
-  /** @defaultValue 0 */
+  /** @defaultValue 1 */
   seed?: number;
 }
 
@@ -17,7 +17,7 @@ export interface Fold {
 /** Deals learners into equal folds, in an order that their place in the log does not affect. */
 export function foldsOf(
   log: DecisionLog,
-  { folds = 3, seed = 0 }: FoldOptions,
+  { folds = 3, seed = 1 }: FoldOptions,
   purpose: string,
 ): Fold[] {
   checkNumber("folds", folds, { min: 2, max: 100, integer: true });

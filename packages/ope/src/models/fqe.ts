@@ -23,7 +23,7 @@ export interface FqeOptions extends ReturnOptions {
   regressor?: Regressor;
   /** About the most decisions to fit on. @defaultValue 20,000 to 300,000, by horizon and actions */
   maxSteps?: number;
-  /** @defaultValue 0 */
+  /** @defaultValue 1 */
   seed?: number;
 }
 

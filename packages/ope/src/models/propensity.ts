@@ -12,7 +12,7 @@ import { cellsOf, countsOf, type States, takeRows, takeStates } from "./states.t
 import { growTree } from "./tree.ts";
 
 export interface PropensityOptions {
-  /** @defaultValue 0 */
+  /** @defaultValue 1 */
   seed?: number;
   /** The most decisions to fit on. @defaultValue 720,000 / actions, and at least 20,000 */
   maxSteps?: number;
@@ -104,7 +104,7 @@ function fitOn(
   log: EvaluationLog,
   trainRows: Int32Array,
   heldOutRows: Int32Array,
-  { seed = 0, maxSteps = Math.max(20_000, 720_000 / log.actions.length) }: PropensityOptions,
+  { seed = 1, maxSteps = Math.max(20_000, 720_000 / log.actions.length) }: PropensityOptions,
 ): PropensityModel {
   checkNumber("maxSteps", maxSteps, { min: 1 });
   const actionCount = log.actions.length;

@@ -34,7 +34,7 @@ const mostFeatures = 96;
  * discrete it adds a table of what that leaves unexplained, and so is exact given enough data. Both
  * parts shrink toward zero as far as they look like noise.
  */
-export function linearRegressor(data: RegressionData, seed = 0): Fit {
+export function linearRegressor(data: RegressionData, seed = 1): Fit {
   const { rows, action, actionCount } = data;
   const cells = cellsOf(data);
   const counts = countsOf(cells, action, actionCount);

@@ -2,7 +2,7 @@ import { range } from "../vectors.ts";
 import type { States } from "./states.ts";
 
 /** A split. A child of 0 or more is another split; a negative one is leaf `~child`. */
-export interface Split {
+interface Split {
   column: number;
   threshold: number;
   below: number;

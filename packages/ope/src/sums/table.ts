@@ -23,7 +23,7 @@ export interface Table {
 }
 
 /** What is kept for a slot over all learners. Squares and maxima are of scaled weights. */
-export interface Slot {
+interface Slot {
   exponent: number;
   count: number;
   squares: number;

@@ -36,7 +36,7 @@ export function mergeTally(tally: Tally, other: Tally): void {
   for (const [label, table] of other.strata) mergeTable(tableOf(tally, label), table);
 }
 
-export function episodesByStratum({ strata }: EvaluationLog): Map<string, number[]> {
+function episodesByStratum({ strata }: EvaluationLog): Map<string, number[]> {
   const episodes = new Map<string, number[]>();
   strata?.forEach((stratum, episode) => {
     if (stratum == null) return;

@@ -15,6 +15,7 @@ export interface Grounds {
   horizonCoverage: number;
   /** The strength Γ that the recommended interval allows for, if above 1. */
   confounding?: number;
+  evaluatedShare?: number;
 }
 
 type Decision = Pick<
@@ -114,7 +115,7 @@ function moreLearners(grounds: Grounds, worthwhileGain: number, settings: Settin
     ((errors * standardError(gain)) / distance) ** 2 || 0,
     1.2,
   );
-  const more = Math.ceil(evidence.learners * (growth - 1));
+  const more = Math.ceil((evidence.learners * (growth - 1)) / (grounds.evaluatedShare ?? 1));
   if (!Number.isSafeInteger(more)) return null;
   const unit = 10 ** Math.max(0, String(more).length - 2);
   return Math.ceil(more / unit) * unit;

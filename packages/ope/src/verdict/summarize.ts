@@ -20,11 +20,16 @@ export interface Summary {
   grounds: Grounds;
 }
 
+/** What only a log that is held whole can add to its tally. */
+interface Extras extends Pick<Grounds, "evaluatedShare"> {
+  marginal?: Marginal;
+  marginalIn?: (stratum: string) => Marginal;
+}
+
 export function summarize(
   tally: Tally,
   settings: Settings,
-  marginal?: Marginal,
-  marginalIn?: (stratum: string) => Marginal,
+  { marginal, marginalIn, evaluatedShare }: Extras = {},
 ): Summary {
   checkNotEmpty(tally.profile?.steps ?? 0);
   const profile = tally.profile as Profile;
@@ -79,6 +84,7 @@ export function summarize(
     checks,
     returnDeviation,
     horizonCoverage,
+    evaluatedShare,
   };
   const evaluation: Evaluation = {
     ...decide(grounds, settings),

@@ -1,25 +1,27 @@
 import type { CatalogItem, LearningEvent } from "@lp/core";
-import { type EventLog, historyOf, type SignalName, signalNames } from "@lp/encoding";
+import { type EventLog, type SignalName, signalNames } from "@lp/encoding";
 import { Parameters } from "@lp/tensor";
 import {
   type Block,
-  compileGroups,
-  type EventBlocks,
-  type Program,
-  packEvents,
-  packResources,
+  emptyResources,
+  emptySteps,
   type ResourceBlocks,
-} from "./batch.ts";
+  type StepBlocks,
+  writeResource,
+  writeStep,
+} from "./blocks.ts";
 import { fitKnowledge, type KnowledgeOptions, type SavedKnowledge } from "./knowledge/fit.ts";
 import { type Forecast, KnowledgeModel, type Observed } from "./knowledge/model.ts";
 import { copyMemory, type Memory, newMemory } from "./memory.ts";
-import { embedResources, parameterSpecs, transition } from "./network.ts";
-import { fitVocabulary, preparePieces } from "./prepare.ts";
+import { embedResources, type Network, parameterSpecs, transition } from "./network.ts";
+import { predictLog } from "./predict.ts";
+import { prepareExamples } from "./prepare.ts";
+import { compileGroups, type Program } from "./program.ts";
 import { Reader } from "./reader.ts";
-import { type Network, predictPieces } from "./sequences.ts";
 import { type Architecture, architectureOf, type Training, trainingOf } from "./settings.ts";
-import { newTraces, resourceInput, type Step, takeStep, type Vocabulary } from "./steps.ts";
+import { resourceInput, takeStep, type Vocabulary } from "./steps.ts";
 import { type TrainingPoint, trainNetwork } from "./train.ts";
+import { fitVocabulary } from "./vocabulary.ts";
 
 export interface EncoderOptions extends KnowledgeOptions, Partial<Architecture>, Partial<Training> {
   /** The weights ω of eq. 2. */
@@ -43,8 +45,6 @@ export interface DescribedItem extends CatalogItem {
   completionRate?: number;
 }
 
-const predictionBlock = 200_000;
-
 /**
  * The learner state of Xu & Yin (doi:10.65102/is20261005): fusion, a GRU and attention over the
  * latest events, on top of a {@link KnowledgeModel} that carries mastery beyond them.
@@ -56,7 +56,7 @@ export class StateEncoder {
   private model: KnowledgeModel;
   private readonly network: Network;
   private readonly reader: Reader;
-  private readonly leap: Program<[EventBlocks, { state: Block }], "state">;
+  private readonly leap: Program<[StepBlocks, { state: Block }], "state">;
 
   /** Loads what {@link StateEncoder.export} gave, on the backend in use. */
   constructor({ architecture, vocabulary, knowledge, weights, curve }: SavedEncoder) {
@@ -66,7 +66,7 @@ export class StateEncoder {
     this.model = new KnowledgeModel(knowledge);
     this.network = { architecture, vocabulary, parameters };
     this.reader = new Reader(this.network);
-    this.leap = compileGroups<[EventBlocks, { state: Block }], "state">((events, { state }) => {
+    this.leap = compileGroups<[StepBlocks, { state: Block }], "state">((events, { state }) => {
       const tensors = parameters.tensors();
       return {
         state: transition(tensors, state, embedResources(tensors, events), events.feedback),
@@ -80,25 +80,19 @@ export class StateEncoder {
     const { saved: knowledge, replay } = fitKnowledge(log, options);
     const model = new KnowledgeModel(knowledge);
     const vocabulary = fitVocabulary(log, model, options.confidence);
-    const pieces =
-      training.maxSteps + training.transitionSteps > 0
-        ? preparePieces(replay, model, vocabulary, { ...architecture, ...training })
-        : { training: [], validation: [] };
     const parameters = new Parameters(parameterSpecs(architecture, vocabulary), training.seed);
     try {
-      const curve = await trainNetwork(
-        { architecture, vocabulary, parameters },
-        pieces,
-        training,
-        options,
-      );
-      return new StateEncoder({
-        architecture,
-        vocabulary,
-        knowledge,
-        weights: await parameters.export(),
-        curve,
-      });
+      let curve: TrainingPoint[] = [];
+      if (training.maxSteps + training.transitionSteps > 0) {
+        const network = { architecture, vocabulary, parameters };
+        const examples = prepareExamples(replay, model, vocabulary, {
+          ...architecture,
+          ...training,
+        });
+        curve = await trainNetwork(network, examples, training, options);
+      }
+      const weights = await parameters.export();
+      return new StateEncoder({ architecture, vocabulary, knowledge, weights, curve });
     } finally {
       parameters.dispose();
     }
@@ -176,14 +170,16 @@ export class StateEncoder {
   /** Eq. 5 for every item: `[items, resourceSize]`. */
   async embed(): Promise<Float32Array> {
     const { vocabulary, parameters } = this.network;
-    const inputs = this.model.resources.map((resource, item) =>
-      resourceInput(vocabulary, resource, item),
-    );
-    const program = compileGroups<[ResourceBlocks], "embeddings">((resources) => ({
-      embeddings: embedResources(parameters.tensors(), resources),
+    const { resources } = this.model;
+    const blocks = emptyResources(vocabulary, [resources.length]);
+    resources.forEach((resource, item) => {
+      writeResource(blocks, item, resourceInput(vocabulary, resource, item));
+    });
+    const program = compileGroups<[ResourceBlocks], "embeddings">((inputs) => ({
+      embeddings: embedResources(parameters.tensors(), inputs),
     }));
     try {
-      return (await program.read(packResources(vocabulary, inputs, [inputs.length]))).embeddings;
+      return (await program.read(blocks)).embeddings;
     } finally {
       program.dispose();
     }
@@ -197,32 +193,17 @@ export class StateEncoder {
     await this.reader.catchUp([memory]);
     const { vocabulary } = this.network;
     const event = { learner: "", item: this.model.resources[item].id, time };
-    const { step } = takeStep(this.model, vocabulary, copyMemory(memory), event);
+    const events = emptySteps(vocabulary, [1]);
+    writeStep(events, 0, takeStep(this.model, vocabulary, copyMemory(memory), event).step);
     const next = copyMemory(memory);
     this.model.anticipate(next.knowledge, item, time);
     const state = { values: memory.state, shape: [1, memory.state.length] };
-    return { ...next, ...(await this.leap.read(packEvents(vocabulary, [step], [1]), { state })) };
+    return { ...next, ...(await this.leap.read(events, { state })) };
   }
 
   /** For each row of `log`, the expected outcome given that learner's earlier rows; `NaN` if unassessed. */
-  async predict(log: EventLog): Promise<Float32Array> {
-    const predicted = new Float32Array(log.length).fill(Number.NaN);
-    for (let learner = 0; learner < log.learner.values.length; ) {
-      const rows = new Map<Step, number>();
-      const pieces: Step[][] = [];
-      for (; learner < log.learner.values.length && rows.size < predictionBlock; learner++) {
-        const traces = newTraces(this.model, this.architecture.window);
-        const steps = historyOf(log, learner).map(
-          (event) => takeStep(this.model, this.network.vocabulary, traces, event).step,
-        );
-        for (const [at, step] of steps.entries()) rows.set(step, log.learnerOffsets[learner] + at);
-        pieces.push(steps);
-      }
-      await predictPieces(this.network, pieces, (step, probability) => {
-        predicted[rows.get(step) as number] = probability;
-      });
-    }
-    return predicted;
+  predict(log: EventLog): Promise<Float32Array> {
+    return predictLog(this.network, this.model, log);
   }
 
   async export(): Promise<SavedEncoder> {

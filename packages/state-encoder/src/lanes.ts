@@ -1,62 +1,68 @@
-import {
-  type Block,
-  type EventBlocks,
-  packEvents,
-  packQueries,
-  packSeen,
-  type QueryBlocks,
-} from "./batch.ts";
-import type { Step, Vocabulary } from "./steps.ts";
+import { type Block, gatherSteps, packSeen, type StepBlocks } from "./blocks.ts";
+import type { Vocabulary } from "./steps.ts";
 
-/** A run of one learner's events, to be predicted in order from an empty state. */
-export type Piece = readonly Step[];
-
-/** `window` steps of each lane. Each predicts its `next` event from the one before. */
-export interface Chunk {
-  blocks: [events: EventBlocks, next: QueryBlocks, earlier: { seen: Block }];
-  next: (Step | undefined)[];
+/** Rows of a table that hold a run of one learner's events, to be read from an empty state. */
+export interface Piece {
+  start: number;
+  length: number;
 }
 
+/** The shape of a chunk. */
+export interface Lanes {
+  lanes: number;
+  steps: number;
+}
+
+/** Some steps of each lane. Each predicts its `next` event from the one before. */
+export interface Chunk {
+  blocks: [events: StepBlocks, next: StepBlocks, earlier: { seen: Block }];
+  /** `[lanes, steps]`: the table's row for each of `next`, or −1. */
+  rows: Int32Array;
+}
+
+const noPiece: Piece = { start: 0, length: 0 };
+
 /**
- * Deals pieces to lanes, and walks along them a window at a time. A lane takes a new piece when its
- * own ends, so that no time is spent on padding however much the lengths differ.
+ * Deals pieces to lanes, and walks along them a chunk at a time. A lane takes a new piece when its
+ * own ends, so that little time is spent on padding however much the lengths differ.
  */
 export function* chunksOf(
-  pieces: Iterator<Piece>,
   vocabulary: Vocabulary,
-  laneCount: number,
-  window: number,
+  table: StepBlocks,
+  pieces: Iterator<Piece>,
+  { lanes, steps }: Lanes,
 ): Generator<Chunk> {
-  const lanes = Array.from({ length: laneCount }, () => ({ piece: [] as Piece, at: 0 }));
-  const shape = [laneCount, window];
+  const current = new Array<Piece>(lanes).fill(noPiece);
+  const done = new Array<number>(lanes).fill(0);
+  const gather = (values: Int32Array): StepBlocks =>
+    gatherSteps(vocabulary, table, { values, shape: [lanes, steps] });
   for (;;) {
-    const [events, next]: (Step | undefined)[][] = [[], []];
-    for (const lane of lanes) {
-      if (lane.at >= lane.piece.length)
-        Object.assign(lane, { piece: pieces.next().value ?? [], at: 0 });
-      for (let at = lane.at; at < lane.at + window; at++) {
-        events.push(at > 0 ? lane.piece[at - 1] : undefined);
-        next.push(lane.piece[at]);
+    const rows = new Int32Array(lanes * steps).fill(-1);
+    const previous = rows.slice();
+    for (let lane = 0; lane < lanes; lane++) {
+      if (done[lane] >= current[lane].length) {
+        current[lane] = pieces.next().value ?? noPiece;
+        done[lane] = 0;
+      }
+      const { start, length } = current[lane];
+      for (let step = 0, at = done[lane]; step < steps; step++, at++) {
+        if (at < length) rows[lane * steps + step] = start + at;
+        if (at > 0 && at <= length) previous[lane * steps + step] = start + at - 1;
       }
     }
-    if (lanes.every(({ piece }) => piece.length === 0)) return;
-    const seen = packSeen(
-      lanes.map(({ at }) => at),
-      window,
-    );
-    yield {
-      blocks: [
-        packEvents(vocabulary, events, shape),
-        packQueries(vocabulary, next, shape),
-        { seen },
-      ],
-      next,
-    };
-    for (const lane of lanes) lane.at += window;
+    if (current.every((piece) => piece === noPiece)) return;
+    yield { blocks: [gather(previous), gather(rows), { seen: packSeen(done, steps) }], rows };
+    for (let lane = 0; lane < lanes; lane++) done[lane] += steps;
   }
 }
 
+/** A chunk's steps: a whole window, unless every piece is shorter. */
+export function chunkSteps(pieces: readonly Piece[], window: number): number {
+  const longest = pieces.reduce((most, { length }) => Math.max(most, length), 1);
+  return Math.min(window, longest);
+}
+
 /** How many chunks of one lane the pieces fill. */
-export function chunkCount(pieces: readonly Piece[], window: number): number {
-  return pieces.reduce((count, { length }) => count + Math.ceil(length / window), 0);
+export function chunkCount(pieces: readonly Piece[], steps: number): number {
+  return pieces.reduce((count, { length }) => count + Math.ceil(length / steps), 0);
 }

@@ -1,3 +1,5 @@
+import { sum } from "@lp/core";
+
 /** Answers whose predictions fell in one range. */
 export interface CalibrationBin {
   answers: number;
@@ -24,6 +26,17 @@ export interface PredictionQuality {
 
 const binCount = 10;
 
+/** Keeps the loss of a confident mistake finite. */
+function shortOfCertain(probability: number): number {
+  return Math.min(1 - 1e-7, Math.max(1e-7, probability));
+}
+
+/** The cross-entropy of one prediction. */
+export function logLossOf(probability: number, outcome: number): number {
+  const chance = shortOfCertain(probability);
+  return -outcome * Math.log(chance) - (1 - outcome) * Math.log(1 - chance);
+}
+
 /** Scores probabilities against outcomes from 0 to 1, of which there must be at least one. */
 export function predictionQuality(
   predicted: ArrayLike<number>,
@@ -33,9 +46,9 @@ export function predictionQuality(
   const bins = Array.from({ length: binCount }, () => ({ answers: 0, predicted: 0, observed: 0 }));
   let [agreed, logLoss, brier] = [0, 0, 0];
   for (let at = 0; at < answers; at++) {
-    const [chance, outcome] = [Math.min(1 - 1e-7, Math.max(1e-7, predicted[at])), outcomes[at]];
+    const [chance, outcome] = [shortOfCertain(predicted[at]), outcomes[at]];
     agreed += Number(chance >= 0.5 === outcome >= 0.5);
-    logLoss -= outcome * Math.log(chance) + (1 - outcome) * Math.log(1 - chance);
+    logLoss += logLossOf(chance, outcome);
     brier += (chance - outcome) ** 2;
     const bin = bins[Math.floor(chance * binCount)];
     bin.answers++;
@@ -49,7 +62,7 @@ export function predictionQuality(
     accuracy: agreed / answers,
     logLoss: logLoss / answers,
     brier: brier / answers,
-    calibrationError: gaps.reduce((sum, gap) => sum + gap) / answers,
+    calibrationError: sum(gaps) / answers,
     calibration: bins.filter((bin) => bin.answers > 0),
   };
 }

@@ -1,12 +1,29 @@
-import { dense, gru, init, maskedLogSoftmax, type ParameterSpec, sumRows, tf } from "@lp/tensor";
-import type { EventBlocks, QueryBlocks, ResourceBlocks, Tensors } from "./batch.ts";
+// Equation numbers are those of Xu & Yin, doi:10.65102/is20261005.
+import {
+  dense,
+  gru,
+  init,
+  maskedLogSoftmax,
+  type ParameterSpec,
+  type Parameters,
+  sumRows,
+  tf,
+} from "@lp/tensor";
+import type { ResourceBlocks, StepBlocks } from "./blocks.ts";
 import { bilinear } from "./matching.ts";
+import type { Tensors } from "./program.ts";
 import { maxTypes } from "./resources.ts";
 import type { Architecture } from "./settings.ts";
 import { type Vocabulary, widths } from "./steps.ts";
 
-/** Equation numbers are those of Xu & Yin, doi:10.65102/is20261005. */
 export type Weights = Record<string, tf.Tensor>;
+
+/** The weights, with all that fixes their shapes. */
+export interface Network {
+  architecture: Architecture;
+  vocabulary: Vocabulary;
+  parameters: Parameters;
+}
 
 const sizes = { behaviour: 24, knowledge: 32, feedback: 8, attention: 32, answer: 64 };
 
@@ -80,7 +97,7 @@ export function embedResources(weights: Weights, resources: Tensors<ResourceBloc
 function fuse(
   weights: Weights,
   architecture: Architecture,
-  events: Tensors<EventBlocks>,
+  events: Tensors<StepBlocks>,
   feedback: tf.Tensor,
 ): tf.Tensor {
   const { skills, skillShares, tags } = events;
@@ -106,14 +123,14 @@ function fuse(
  * Reads the next events of each history.
  *
  * @param events `[batch, steps, …]`, padded at the end.
- * @param earlier `[batch, window, carried]`: what the last steps before these left, oldest first.
- * @param seen `[batch, window]`: 1 where `earlier` is real.
+ * @param earlier `[batch, past, carried]`: what the last steps before these left, oldest first.
+ * @param seen `[batch, past]`: 1 where `earlier` is real.
  * @returns The `states` `[batch, steps, stateSize]`, and what each step leaves to be `carried`.
  */
 export function advance(
   weights: Weights,
   architecture: Architecture,
-  events: Tensors<EventBlocks>,
+  events: Tensors<StepBlocks>,
   earlier: tf.Tensor,
   seen: tf.Tensor,
 ): { states: tf.Tensor; carried: tf.Tensor } {
@@ -121,8 +138,9 @@ export function advance(
   const feedback = architecture.feedback ? events.feedback : tf.zerosLike(events.feedback);
   let carried = fuse(weights, architecture, events, feedback);
   if (sequence === "gru") {
-    const last = tf.squeeze(tf.slice(earlier, [0, window - 1, 0], [-1, 1, -1]), [1]);
-    const initial = tf.mul(last, tf.slice(seen, [0, window - 1], [-1, 1]));
+    const latest = (seen.shape[1] as number) - 1;
+    const last = tf.squeeze(tf.slice(earlier, [0, latest, 0], [-1, 1, -1]), [1]);
+    const initial = tf.mul(last, tf.slice(seen, [0, latest], [-1, 1]));
     const gates = dense(carried, weights.gates, weights.gatesBias);
     carried = gru(gates, weights.recurrence, weights.recurrenceBias, { initial }); // Eq. 11.
   }
@@ -136,7 +154,7 @@ export function advance(
             dense(all, weights.attention, weights.attentionBias, "tanh"),
             weights.attentionVector,
           );
-    summary = attend(all, scores, seen);
+    summary = attend(all, scores, seen, window);
   }
   // Eq. 22, or the outer layer of eq. 4.
   const states = dense(tf.concat([summary, feedback], 2), weights.state, weights.stateBias, "tanh");
@@ -144,13 +162,14 @@ export function advance(
 }
 
 /** Eq. 12 at every step: a softmax of `scores` over the real values of the window that ends there. */
-function attend(values: tf.Tensor, scores: tf.Tensor, seen: tf.Tensor): tf.Tensor {
+function attend(values: tf.Tensor, scores: tf.Tensor, seen: tf.Tensor, window: number): tf.Tensor {
   const [batch, places] = values.shape as number[];
-  const window = seen.shape[1] as number;
-  const steps = places - window;
+  const past = seen.shape[1] as number;
+  const steps = places - past;
   const band = new Float32Array(steps * places);
   for (let step = 0; step < steps; step++) {
-    band.fill(1, step * places + step + 1, step * places + step + window + 1);
+    const end = past + step + 1;
+    band.fill(1, step * places + Math.max(0, end - window), step * places + end);
   }
   const real = tf.reshape(tf.concat([seen, tf.ones([batch, steps])], 1), [batch, 1, places]);
   const mask = tf.mul(real, tf.tensor2d(band, [steps, places]));
@@ -164,18 +183,18 @@ export function masteryShift(weights: Weights, state: tf.Tensor): tf.Tensor {
 }
 
 /**
- * The logits `[batch, steps]` of the next answers: `byMastery` from eq. 13 alone, which is how that
+ * The logits `[batch, steps, 1]` of the next answers: `byMastery` from eq. 13 alone, which is how that
  * head is trained, and `full` with eq. 6's bilinear match and the counts as well.
  */
 export function answerLogits(
   weights: Weights,
   states: tf.Tensor,
-  next: Tensors<QueryBlocks>,
+  next: Tensors<StepBlocks>,
 ): { byMastery: tf.Tensor; full: tf.Tensor } {
   const resources = embedResources(weights, next);
-  const carried = tf.squeeze(tf.slice(next.query, [0, 0, 0], [-1, -1, 1]), [2]);
+  const carried = tf.slice(next.query, [0, 0, 0], [-1, -1, 1]);
   const head = sumRows(weights.mastery, next.skills, next.skillShares);
-  const byMastery = tf.add(carried, tf.sum(tf.mul(states, head), -1));
+  const byMastery = tf.add(carried, tf.sum(tf.mul(states, head), -1, true));
   const hidden = dense(
     tf.concat([states, resources, next.query], 2),
     weights.answer,
@@ -188,7 +207,7 @@ export function answerLogits(
     weights.answerOutputBias,
   );
   const match = bilinear(states, weights.matching, resources);
-  return { byMastery, full: tf.add(byMastery, tf.add(match, tf.squeeze(rest, [2]))) };
+  return { byMastery, full: tf.add(byMastery, tf.add(tf.expandDims(match, -1), rest)) };
 }
 
 /** Eq. 8: the next state, from a state, a resource, and the result, gain and feedback in `feedback`. */

@@ -1,47 +1,43 @@
 import { tf } from "@lp/tensor";
-import {
-  type Block,
-  compileGroups,
-  type EventBlocks,
-  floats,
-  type Program,
-  packEvents,
-  packSeen,
-} from "./batch.ts";
+import { type Block, emptySteps, floats, packSeen, type StepBlocks, writeStep } from "./blocks.ts";
 import type { Memory } from "./memory.ts";
-import { advance, carriedSize, masteryShift } from "./network.ts";
-import type { Network } from "./sequences.ts";
+import { advance, carriedSize, masteryShift, type Network } from "./network.ts";
+import { compileGroups, type Program } from "./program.ts";
 
-type Earlier = Record<"earlier" | "seen" | "last", Block>;
+/** `earlier` and `seen` are as for {@link advance}; `last` is 1 at each lane's last real step. */
+type Inputs = [events: StepBlocks, Record<"earlier" | "seen" | "last", Block>];
+type Output = "carried" | "state" | "shift";
 
 const maxLanes = 64;
+/** Each new shape is compiled anew, so a chunk has this many steps, or else one. */
 const longChunk = 16;
+
+const isBehind = ({ pending }: Memory): boolean => pending.length > 0;
 
 /** Brings memories up to date with their pending steps, many learners at a time. */
 export class Reader {
-  private readonly program: Program<[EventBlocks, Earlier], "carried" | "state" | "shift">;
+  private readonly program: Program<Inputs, Output>;
   private queue: Promise<unknown> = Promise.resolve();
 
   constructor(private readonly network: Network) {
-    this.program = compileGroups<[EventBlocks, Earlier], "carried" | "state" | "shift">(
-      (events, { earlier, seen, last }) => {
-        const weights = network.parameters.tensors();
-        const { states, carried } = advance(weights, network.architecture, events, earlier, seen);
-        const state = tf.squeeze(tf.matMul(last, states), [1]);
-        return { carried, state, shift: masteryShift(weights, state) };
-      },
-    );
+    this.program = compileGroups<Inputs, Output>((events, { earlier, seen, last }) => {
+      const weights = network.parameters.tensors();
+      const { states, carried } = advance(weights, network.architecture, events, earlier, seen);
+      const state = tf.squeeze(tf.matMul(last, states), [1]);
+      return { carried, state, shift: masteryShift(weights, state) };
+    });
   }
 
   /** Calls take turns, so that two which share a memory never read the same step twice. */
   catchUp(memories: readonly Memory[]): Promise<void> {
     const turn = this.queue.then(async () => {
-      for (;;) {
-        const behind = [...new Set(memories)].filter(({ pending }) => pending.length > 0);
-        if (behind.length === 0) return;
+      let behind = [...new Set(memories)].filter(isBehind);
+      while (behind.length > 0) {
         behind.sort((a, b) => b.pending.length - a.pending.length);
-        for (let at = 0; at < behind.length; at += maxLanes)
+        for (let at = 0; at < behind.length; at += maxLanes) {
           await this.read(behind.slice(at, at + maxLanes));
+        }
+        behind = behind.filter(isBehind);
       }
     });
     this.queue = turn.catch(() => {});
@@ -56,26 +52,24 @@ export class Reader {
     const { architecture, vocabulary } = this.network;
     const { window, stateSize } = architecture;
     const width = carriedSize(architecture);
-    // Each new shape is compiled anew, so there are few.
     const lanes = 2 ** Math.ceil(Math.log2(memories.length));
     const steps = memories[0].pending.length > 2 ? longChunk : 1;
     const counts = memories.map(({ pending }) => Math.min(steps, pending.length));
     const [earlier, last] = [floats(lanes, window, width), floats(lanes, 1, steps)];
-    const events = new Array(lanes * steps);
+    const events = emptySteps(vocabulary, [lanes, steps]);
     memories.forEach(({ carried, pending }, lane) => {
       earlier.values.set(carried, lane * window * width);
       last.values[lane * steps + counts[lane] - 1] = 1;
-      for (let at = 0; at < counts[lane]; at++) events[lane * steps + at] = pending[at];
+      for (let at = 0; at < counts[lane]; at++) {
+        const step = pending[at];
+        if (step) writeStep(events, lane * steps + at, step);
+      }
     });
     const seen = packSeen(
       Array.from({ length: lanes }, (_, lane) => memories[lane]?.steps ?? 0),
       window,
     );
-    const result = await this.program.read(packEvents(vocabulary, events, [lanes, steps]), {
-      earlier,
-      seen,
-      last,
-    });
+    const result = await this.program.read(events, { earlier, seen, last });
 
     memories.forEach((memory, lane) => {
       const fresh = Math.min(counts[lane], window) * width;

@@ -1,10 +1,13 @@
 import { DivergenceError, type JobOptions, Random } from "@lp/core";
 import { Adam, stopGradient, tf } from "@lp/tensor";
-import { compileGroups, type EventBlocks, type QueryBlocks, type Tensors } from "./batch.ts";
-import { type Chunk, chunkCount, chunksOf, type Piece } from "./lanes.ts";
-import { predictionQuality } from "./metrics.ts";
-import { answerLogits, embedResources, transition, type Weights } from "./network.ts";
-import { Carry, type Network, predictPieces } from "./sequences.ts";
+import type { StepBlocks } from "./blocks.ts";
+import { Carry } from "./carry.ts";
+import { type Chunk, chunkCount, chunkSteps, chunksOf, type Piece } from "./lanes.ts";
+import { logLossOf } from "./metrics.ts";
+import { answerLogits, embedResources, type Network, transition, type Weights } from "./network.ts";
+import { predictPieces } from "./predict.ts";
+import type { Examples } from "./prepare.ts";
+import { compileGroups, type Tensors } from "./program.ts";
 import type { Training } from "./settings.ts";
 
 /** The validation learners' log loss after some gradient steps. Step 0 is the knowledge model. */
@@ -16,8 +19,8 @@ export interface TrainingPoint {
 type Loss = (
   weights: Weights,
   states: tf.Tensor,
-  events: Tensors<EventBlocks>,
-  next: Tensors<QueryBlocks>,
+  events: Tensors<StepBlocks>,
+  next: Tensors<StepBlocks>,
 ) => tf.Tensor;
 
 const checks = 6;
@@ -25,66 +28,85 @@ const checks = 6;
 const patience = 3;
 /** How often an item's own embedding is hidden, so that the network also copes with new items. */
 const itemDropout = 0.1;
+/** The learning rate climbs for this many steps. */
+const warmUpSteps = 10;
+/** The share of the loss that trains eq. 13 to predict an answer alone. */
+const masteryLossWeight = 0.25;
+const transitionTraining = { learningRate: 0.01, weightDecay: 0 };
 
 /** Trains on next-answer prediction and keeps the best weights, then fits eq. 8 to their states. */
 export async function trainNetwork(
   network: Network,
-  pieces: { training: Piece[]; validation: Piece[] },
+  examples: Examples,
   settings: Training,
   job: JobOptions,
 ): Promise<TrainingPoint[]> {
-  const { parameters, architecture } = network;
-  const perEpoch = chunkCount(pieces.training, architecture.window) / settings.batchSize;
+  const { epochs, minSteps, maxSteps, batchSize, transitionSteps } = settings;
+  const { window } = network.architecture;
+  const perEpoch = chunkCount(examples.training, window) / batchSize;
+  const steps = Math.min(maxSteps, Math.max(minSteps, Math.ceil(epochs * perEpoch)));
   // With nothing to validate on, nothing could show that the network does more than memorize.
-  const steps =
-    pieces.validation.length > 0
-      ? Math.min(
-          settings.maxSteps,
-          Math.max(settings.minSteps, Math.ceil(settings.epochs * perEpoch)),
-        )
-      : 0;
-  const curve: TrainingPoint[] = [];
-  let best = { weights: await parameters.export(), logLoss: Infinity, check: 0 };
-  const validate = async (step: number): Promise<boolean> => {
-    const [predicted, outcomes]: number[][] = [[], []];
-    await predictPieces(network, pieces.validation, ({ outcome }, probability) => {
-      if (Number.isNaN(probability))
-        throw new DivergenceError("The state encoder diverged. Lower learningRate.");
-      predicted.push(probability);
-      outcomes.push(outcome);
-    });
-    const { logLoss } = predictionQuality(predicted, outcomes);
-    curve.push({ step, logLoss });
-    if (logLoss < best.logLoss)
-      best = { weights: await parameters.export(), logLoss, check: curve.length };
-    return curve.length - best.check < patience;
-  };
-
-  if (steps > 0) {
-    await validate(0);
-    await descend(network, pieces.training, answerLoss, { ...settings, steps }, async (step) => {
+  const curve =
+    steps > 0 && examples.validation.length > 0
+      ? await trainOnAnswers(network, examples, { ...settings, steps }, job)
+      : [];
+  // A transition lies between two steps of one chunk.
+  if (chunkSteps(examples.training, window) > 1) {
+    const last = { ...settings, ...transitionTraining, steps: transitionSteps };
+    for (const _step of descend(network, examples, transitionLoss, last)) {
       job.signal?.throwIfAborted();
-      job.onProgress?.({ stage: "Training the state encoder", done: step, total: steps });
-      return step === steps || step % Math.ceil(steps / checks) === 0 ? validate(step) : true;
-    });
-    parameters.import(best.weights);
+    }
   }
-  const last = { ...settings, steps: settings.transitionSteps, learningRate: 0.01, weightDecay: 0 };
-  if (last.steps > 0 && architecture.window > 1)
-    await descend(network, pieces.training, transitionLoss, last);
   return curve;
 }
 
-async function descend(
+async function trainOnAnswers(
+  network: Network,
+  examples: Examples,
+  settings: Training & { steps: number },
+  job: JobOptions,
+): Promise<TrainingPoint[]> {
+  const { parameters } = network;
+  const { steps } = settings;
+  const curve = [{ step: 0, logLoss: await validationLoss(network, examples) }];
+  let best = { check: 0, weights: await parameters.export() };
+  for (const step of descend(network, examples, answerLoss, settings)) {
+    job.signal?.throwIfAborted();
+    job.onProgress?.({ stage: "Training the state encoder", done: step, total: steps });
+    if (step < steps && step % Math.ceil(steps / checks) !== 0) continue;
+    const logLoss = await validationLoss(network, examples);
+    const check = curve.push({ step, logLoss }) - 1;
+    if (logLoss < curve[best.check].logLoss) best = { check, weights: await parameters.export() };
+    if (check - best.check >= patience) break;
+  }
+  parameters.import(best.weights);
+  return curve;
+}
+
+async function validationLoss(network: Network, { table, validation }: Examples): Promise<number> {
+  let [total, answers] = [0, 0];
+  await predictPieces(network, table, validation, (row, probability) => {
+    total += logLossOf(probability, table.outcome.values[row]);
+    answers++;
+  });
+  if (!Number.isNaN(total)) return total / answers;
+  throw new DivergenceError("The state encoder diverged. Lower learningRate.");
+}
+
+/** Takes gradient steps, and yields how many it has taken after each. */
+function* descend(
   { architecture, vocabulary, parameters }: Network,
-  pieces: readonly Piece[],
+  { table, training }: Examples,
   loss: Loss,
   { steps, batchSize, learningRate, weightDecay, seed }: Training & { steps: number },
-  afterStep?: (step: number) => Promise<boolean>,
-): Promise<void> {
+): Generator<number> {
   const random = Random.fromSeed(seed, "state encoder");
-  const lanes = Math.min(batchSize, pieces.length);
-  const carry = new Carry(architecture, lanes);
+  const shape = {
+    lanes: Math.min(batchSize, training.length),
+    steps: chunkSteps(training, architecture.window),
+  };
+  const chunks = chunksOf(vocabulary, table, shuffledForever(training, random), shape);
+  const carry = new Carry(architecture, shape);
   const adam = new Adam(parameters, { weightDecay, maxGradientNorm: 1 });
   const program = compileGroups<Chunk["blocks"], "loss">((events, next, earlier) => {
     const result = adam.minimize((weights) => {
@@ -95,21 +117,13 @@ async function descend(
     return { loss: result.loss };
   });
   try {
-    let step = 0;
-    for (const { blocks } of chunksOf(
-      shuffledForever(pieces, random),
-      vocabulary,
-      lanes,
-      architecture.window,
-    )) {
-      for (const { values } of [blocks[0].tags, blocks[1].tags]) {
-        for (let at = 1; at < values.length; at += 2)
-          if (random.uniform() < itemDropout) values[at] = -1;
-      }
-      adam.setLearningRate(learningRate * Math.min((step + 1) / 10, 1 - step / steps));
-      program.run(...blocks);
-      step++;
-      if ((await afterStep?.(step)) === false || step === steps) return;
+    for (let step = 0; step < steps; step++) {
+      const [events, next, earlier] = (chunks.next().value as Chunk).blocks;
+      hideItems(events, random);
+      hideItems(next, random);
+      adam.setLearningRate(learningRate * Math.min((step + 1) / warmUpSteps, 1 - step / steps));
+      program.run(events, next, earlier);
+      yield step + 1;
     }
   } finally {
     for (const owner of [program, adam, carry]) owner.dispose();
@@ -120,13 +134,16 @@ function* shuffledForever(pieces: readonly Piece[], random: Random): Generator<P
   for (;;) yield* random.shuffle([...pieces]);
 }
 
+function hideItems({ tags: { values } }: StepBlocks, random: Random): void {
+  for (let at = 1; at < values.length; at += 2) if (random.uniform() < itemDropout) values[at] = -1;
+}
+
 const answerLoss: Loss = (weights, states, _events, next) => {
   const { byMastery, full } = answerLogits(weights, states, next);
   const crossEntropy = (logits: tf.Tensor): tf.Tensor =>
     tf.sub(tf.softplus(logits), tf.mul(logits, next.outcome));
-  return tf.mean(
-    tf.mul(tf.add(crossEntropy(full), tf.mul(crossEntropy(byMastery), 0.25)), next.weight),
-  );
+  const losses = tf.add(crossEntropy(full), tf.mul(crossEntropy(byMastery), masteryLossWeight));
+  return tf.mean(tf.mul(losses, next.weight));
 };
 
 const transitionLoss: Loss = (weights, states, events) => {

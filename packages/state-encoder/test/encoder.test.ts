@@ -2,7 +2,8 @@ import { Random } from "@lp/core";
 import { cleanEvents, historyOf } from "@lp/encoding";
 import { Parameters, tf, useBackend } from "@lp/tensor";
 import { beforeAll, describe, expect, test } from "vitest";
-import { compileGroups } from "../src/batch.ts";
+import { emptySteps, writeStep } from "../src/blocks.ts";
+import { Carry } from "../src/carry.ts";
 import {
   copyMemory,
   matchingScore,
@@ -12,7 +13,7 @@ import {
 } from "../src/index.ts";
 import { chunksOf } from "../src/lanes.ts";
 import { answerLogits, parameterSpecs } from "../src/network.ts";
-import { Carry } from "../src/sequences.ts";
+import { compileGroups } from "../src/program.ts";
 import { school, small } from "./school.ts";
 
 const { events } = school({ gain: 0.1 });
@@ -48,6 +49,18 @@ async function scrambled(options) {
   };
 }
 
+/** The chunks in which training would read these histories. */
+function chunksFor(encoder, vocabulary, histories, shape) {
+  const stepsOf = histories.map((own) => encoder.recall(own).pending.slice(1));
+  const table = emptySteps(vocabulary, [stepsOf.flat().length]);
+  for (const [row, step] of stepsOf.flat().entries()) writeStep(table, row, step);
+  const pieces = stepsOf.map(({ length }, at) => ({
+    start: stepsOf.slice(0, at).flat().length,
+    length,
+  }));
+  return chunksOf(vocabulary, table, pieces.values(), shape);
+}
+
 describe.each([
   {},
   { sequence: "pooled" },
@@ -69,21 +82,16 @@ describe.each([
     expectClose(together.state, last.state);
     expectClose(together.mastery, last.mastery);
 
-    const carry = new Carry(architecture, 1);
+    const shape = { lanes: 1, steps: architecture.window };
+    const carry = new Carry(architecture, shape);
     const program = compileGroups((chunk, _next, earlier) => {
       const { states, carried } = carry.read(parameters.tensors(), chunk, earlier);
       carry.keep(carried);
       return { states };
     });
     const whole = [];
-    const piece = encoder.recall(history).pending.slice(1);
     // The lane is used twice, so nothing may be left over from its first learner.
-    for (const { blocks } of chunksOf(
-      [piece, piece].values(),
-      saved.vocabulary,
-      1,
-      architecture.window,
-    )) {
+    for (const { blocks } of chunksFor(encoder, saved.vocabulary, [history, history], shape)) {
       whole.push(...(await program.read(...blocks)).states);
     }
     const length = history.length * small.stateSize;
@@ -95,7 +103,8 @@ test("histories of length 1 and 12 in one batch: padding changes no loss or stat
   const { saved, architecture, parameters, encoder } = await scrambled({});
   const histories = [history.slice(0, 1), historyOf(log, 1).slice(0, 12)];
   const lossOf = async (some) => {
-    const carry = new Carry(architecture, some.length);
+    const shape = { lanes: some.length, steps: 12 };
+    const carry = new Carry(architecture, shape);
     const program = compileGroups((chunk, next, earlier) => {
       const weights = parameters.tensors();
       const { full } = answerLogits(weights, carry.read(weights, chunk, earlier).states, next);
@@ -103,8 +112,7 @@ test("histories of length 1 and 12 in one batch: padding changes no loss or stat
         loss: tf.sum(tf.mul(tf.sub(tf.softplus(full), tf.mul(full, next.outcome)), next.weight)),
       };
     });
-    const pieces = some.map((own) => encoder.recall(own).pending.slice(1));
-    const [{ blocks }] = chunksOf(pieces.values(), saved.vocabulary, some.length, 12);
+    const [{ blocks }] = chunksFor(encoder, saved.vocabulary, some, shape);
     return (await program.read(...blocks)).loss[0];
   };
   expect(await lossOf(histories)).toBeCloseTo(
@@ -118,6 +126,19 @@ test("histories of length 1 and 12 in one batch: padding changes no loss or stat
     ...(await stateOf([histories[0]])),
     ...(await stateOf([histories[1]])),
   ]);
+});
+
+test("a crowd of short histories gets the predictions that each gets as the start of a long one", async () => {
+  const { encoder } = await scrambled({});
+  const whole = await encoder.predict(cleanEvents(history));
+  const lengths = [history.length, ...Array.from({ length: 600 }, (_, at) => 1 + (at % 3))];
+  const crowd = lengths.flatMap((length, at) =>
+    history.slice(0, length).map((event) => ({ ...event, learner: `l${at}` })),
+  );
+  expectClose(
+    await encoder.predict(cleanEvents(crowd)),
+    lengths.flatMap((length) => [...whole.subarray(0, length)]),
+  );
 });
 
 test("a prediction sees neither its own answer, how that went, nor anything later", async () => {

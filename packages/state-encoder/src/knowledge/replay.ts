@@ -48,6 +48,13 @@ export class Replay {
     });
   }
 
+  /** The row's resource, with the difficulty that the other learners' answers show. */
+  resourceAt(row: number): Resource | undefined {
+    if (this.item[row] < 0) return undefined;
+    const resource = this.table.resources[this.item[row]];
+    return { ...resource, difficulty: this.difficulty[row], variance: this.variance[row] };
+  }
+
   /** Calls `visit` with the prediction for each answer in `spans`, made from earlier events. */
   run(
     filter: Filter,

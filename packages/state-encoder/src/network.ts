@@ -10,7 +10,6 @@ import {
   tf,
 } from "@lp/tensor";
 import type { ResourceBlocks, StepBlocks } from "./blocks.ts";
-import { bilinear } from "./matching.ts";
 import type { Tensors } from "./program.ts";
 import { maxTypes } from "./resources.ts";
 import type { Architecture } from "./settings.ts";
@@ -194,7 +193,7 @@ export function answerLogits(
   const resources = embedResources(weights, next);
   const carried = tf.slice(next.query, [0, 0, 0], [-1, -1, 1]);
   const head = sumRows(weights.mastery, next.skills, next.skillShares);
-  const byMastery = tf.add(carried, tf.sum(tf.mul(states, head), -1, true));
+  const byMastery = tf.add(carried, dot(states, head));
   const hidden = dense(
     tf.concat([states, resources, next.query], 2),
     weights.answer,
@@ -206,8 +205,12 @@ export function answerLogits(
     weights.answerOutput,
     weights.answerOutputBias,
   );
-  const match = bilinear(states, weights.matching, resources);
-  return { byMastery, full: tf.add(byMastery, tf.add(tf.expandDims(match, -1), rest)) };
+  const match = dot(dense(states, weights.matching), resources);
+  return { byMastery, full: tf.add(byMastery, tf.add(match, rest)) };
+}
+
+function dot(first: tf.Tensor, second: tf.Tensor): tf.Tensor {
+  return tf.sum(tf.mul(first, second), -1, true);
 }
 
 /** Eq. 8: the next state, from a state, a resource, and the result, gain and feedback in `feedback`. */

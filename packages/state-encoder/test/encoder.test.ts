@@ -236,7 +236,8 @@ test("eq. 6, worked by hand", async () => {
   const score = matchingScore({
     state: tf.tensor([[1, 2]]),
     weights: tf.tensor([[1], [3]]),
-    resources: tf.tensor([[[1], [-2]]]),
+    embeddings: tf.tensor([[-2], [5], [1]]),
+    items: tf.tensor([[2, 0]], [1, 2], "int32"),
     gap: tf.tensor([[-0.25, 0.5]]),
     coverage: tf.tensor([[1, 0]]),
     gapWeight: 2,

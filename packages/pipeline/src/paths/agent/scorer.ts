@@ -1,6 +1,6 @@
 import { perceptron, type Scorer } from "@lp/ppo";
 import { matchingScore } from "@lp/state-encoder";
-import { gatherRows, tf } from "@lp/tensor";
+import { tf } from "@lp/tensor";
 import { featureSize, summarySize } from "./offer.ts";
 
 /**
@@ -36,7 +36,8 @@ export function pathScorer(embeddings: tf.Tensor, stateSize: number, actions: nu
       const match = matchingScore({
         // Adam moves every entry of W_m alike, so unscaled they would together swamp the rest.
         state: tf.mul(state, 1 / Math.sqrt(stateSize * resourceSize)),
-        resources: gatherRows(embeddings, flat(items)),
+        embeddings,
+        items: flat(items),
         weights: weights.matching,
         gap: flat(gap),
         coverage: flat(coverage),

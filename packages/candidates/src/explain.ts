@@ -1,4 +1,4 @@
-import { checkNumber } from "@lp/core";
+import { checkNumber, percent } from "@lp/core";
 import type { Curriculum } from "./curriculum.ts";
 import type { LearnerState } from "./learner.ts";
 import { listAt } from "./lists.ts";
@@ -21,6 +21,7 @@ export type Cause =
   | SoftRule
   | "outranked";
 
+/** Why one item is, or is not, a candidate. */
 export interface Reason {
   /** The item's id. */
   item: string;
@@ -28,7 +29,7 @@ export interface Reason {
   cause: Cause;
   /** The skill that the cause concerns: for `locked`, the missing prerequisite. */
   skill?: string;
-  /** One sentence of plain text. */
+  /** A sentence or two of plain text. */
   text: string;
   /** Eq. 15. */
   score: number;
@@ -46,64 +47,131 @@ export function explainCandidates(
   const screening = new Screening(curriculum, learner, rules);
   return Array.from(items ?? chosen, (item) => {
     checkNumber("item", item, { integer: true, min: 0, below: curriculum.items.length });
-    const kept = chosen.has(item);
-    const [cause, skill, text] = judge(screening, item, kept);
-    const { id } = curriculum.items[item];
-    const name = curriculum.graph.skills[skill];
-    return { item: id, kept, cause, skill: name, text, score: screening.score(item) };
+    return explainItem(screening, item, chosen.has(item));
   });
 }
 
-const percent = (share: number): string => `${Math.round(100 * share)}%`;
-
-function judge(
+/**
+ * The reason for one item, where it is already known whether selection `kept` it.
+ *
+ * @param quoted The mastery to put in the text, where the rules acted on a more cautious one.
+ */
+export function explainItem(
   screening: Screening,
   item: number,
   kept: boolean,
-): [cause: Cause, skill: number, text: string] {
-  const { curriculum, learner, rules, leadsTo } = screening;
-  const names = curriculum.graph.skills;
-  const level = (skill: number, most = 1): string =>
-    `${names[skill]} (mastery ${percent(Math.min(most, learner.mastery[skill]))})`;
+  quoted: ArrayLike<number> = screening.learner.mastery,
+): Reason {
+  const { items, graph } = screening.curriculum;
+  const subject = { screening, item, kept, quoted };
+  const { cause, skill, text } = closed(subject) ?? needed(subject) ?? unneeded(subject);
+  const score = screening.score(item);
+  return { item: items[item].id, kept, cause, skill: graph.skills[skill], text, score };
+}
 
-  if (!screening.allows(item)) return ["not-allowed", -1, "It is not among the allowed items."];
-  const lock = screening.lock(item);
-  if (lock >= 0) {
-    // Rounding must not show a prerequisite as having reached the threshold that it misses.
-    const short = level(lock, Math.max(0, rules.unlockAt - 0.01));
-    return ["locked", lock, `It is locked until ${short} reaches ${percent(rules.unlockAt)}.`];
+interface Subject {
+  screening: Screening;
+  item: number;
+  kept: boolean;
+  quoted: ArrayLike<number>;
+}
+
+/** `skill` is −1 where the cause concerns none. */
+interface Finding {
+  cause: Cause;
+  skill: number;
+  text: string;
+}
+
+function closed(subject: Subject): Finding | undefined {
+  const { screening, item } = subject;
+  if (!screening.allows(item)) {
+    return { cause: "not-allowed", skill: -1, text: "It is not among the allowed items." };
   }
+  const skill = screening.lock(item);
+  if (skill < 0) return undefined;
+  const { unlockAt } = screening.rules;
+  const text = `It is locked until ${withMastery(subject, skill, unlockAt)} reaches ${percent(unlockAt)}.`;
+  return { cause: "locked", skill, text };
+}
 
-  const skill = screening.neededSkill(item);
-  if (skill < 0) {
-    const [weakest = -1] = listAt(curriculum.itemSkills, item).toSorted(
-      (a, b) => learner.mastery[a] - learner.mastery[b],
-    );
-    if (learner.mastery[weakest] >= rules.masteredAt) {
-      return kept
-        ? ["review", weakest, `It reviews ${level(weakest)}.`]
-        : ["mastered", weakest, `It teaches ${level(weakest)}, which is already mastered.`];
-    }
-    if (kept) return ["fallback", weakest, "It is open, and no open item leads to the goal."];
-    const subject =
-      weakest < 0 ? "no listed skill" : `${names[weakest]}, which the goal does not need`;
-    return ["off-goal", weakest, `It teaches ${subject}.`];
-  }
-
+function needed(subject: Subject): Finding | undefined {
+  const { screening, item, kept } = subject;
+  const skill = weakest(
+    subject,
+    listAt(screening.curriculum.itemSkills, item).filter((one) => screening.leadsTo[one] >= 0),
+  );
+  if (skill < 0) return undefined;
   const broken = screening.brokenRule(item);
-  const faults: Record<SoftRule, string> = {
-    difficulty: `is too ${screening.gap(item) > 0 ? "easy" : "hard"} for now`,
-    quality: "is poorly rated or seldom completed",
-    exposure: `has been shown ${screening.exposures(item)} times`,
-  };
   if (!kept) {
     return broken
-      ? [broken, skill, `It ${faults[broken]}.`]
-      : ["outranked", skill, "It is suitable, but others fit better."];
+      ? { cause: broken, skill, text: `It ${fault(subject, broken)}.` }
+      : { cause: "outranked", skill, text: "It is suitable, but others fit better." };
   }
-  let purpose = "which is not yet mastered";
-  if (learner.goal?.includes(skill)) purpose = "which is part of the goal";
-  else if (leadsTo[skill] !== skill) purpose = `which comes before ${names[leadsTo[skill]]}`;
-  const caveat = broken ? `; it ${faults[broken]}, but nothing open fits better` : "";
-  return ["needed", skill, `It teaches ${level(skill)}, ${purpose}${caveat}.`];
+  const taught = withMastery(subject, skill, screening.rules.masteredAt);
+  let text = `It teaches ${taught}, which ${purpose(subject, skill)}.`;
+  if (broken) text += ` It ${fault(subject, broken)}, but nothing open fits better.`;
+  else if (screening.exposures(item) > 0) text += ` It ${fault(subject, "exposure")}.`;
+  return { cause: "needed", skill, text };
+}
+
+function unneeded(subject: Subject): Finding {
+  const { screening, item, kept } = subject;
+  const skill = weakest(subject, listAt(screening.curriculum.itemSkills, item));
+  if (screening.learner.mastery[skill] >= screening.rules.masteredAt) {
+    const known = withMastery(subject, skill);
+    return kept
+      ? { cause: "review", skill, text: `It reviews ${known}.` }
+      : { cause: "mastered", skill, text: `It teaches ${known}, which is already mastered.` };
+  }
+  if (kept) {
+    return { cause: "fallback", skill, text: "It is open, and no open item leads to the goal." };
+  }
+  const taught =
+    skill < 0 ? "no listed skill" : `${nameOf(subject, skill)}, which the goal does not need`;
+  return { cause: "off-goal", skill, text: `It teaches ${taught}.` };
+}
+
+/** Why a needed skill is worth the learner's time. */
+function purpose(subject: Subject, skill: number): string {
+  const { curriculum, learner, leadsTo, rules } = subject.screening;
+  if (learner.goal?.includes(skill)) return "is part of the goal";
+  const next = leadsTo[skill];
+  if (next !== skill) {
+    let goal = next;
+    while (leadsTo[goal] !== goal) goal = leadsTo[goal];
+    const onward = goal === next ? "" : `, on the way to ${nameOf(subject, goal)}`;
+    return `comes before ${nameOf(subject, next)}${onward}`;
+  }
+  const base = weakest(subject, listAt(curriculum.requirements, skill));
+  if (base >= 0) return `builds on ${withMastery(subject, base)}`;
+  return `counts as mastered from ${percent(rules.masteredAt)}`;
+}
+
+function fault({ screening, item }: Subject, rule: SoftRule): string {
+  if (rule === "difficulty") return `is too ${screening.gap(item) > 0 ? "easy" : "hard"} for now`;
+  if (rule === "quality") return "is poorly rated or seldom completed";
+  const count = screening.exposures(item);
+  return `has been shown ${count === 1 ? "once" : `${count} times`} already`;
+}
+
+/** The least mastered of `skills`, or −1 if there are none. */
+function weakest({ screening: { learner } }: Subject, skills: Int32Array): number {
+  return skills.reduce(
+    (least, skill) =>
+      least < 0 || learner.mastery[skill] < learner.mastery[least] ? skill : least,
+    -1,
+  );
+}
+
+/** Many logs number their skills, and "It teaches 67" would read as an amount. */
+function nameOf({ screening }: Subject, skill: number): string {
+  const name = screening.curriculum.graph.skills[skill];
+  return /^[\d.]+$/.test(name) ? `skill ${name}` : name;
+}
+
+/** Rounding never shows a skill as having reached a `threshold` that it misses. */
+function withMastery(subject: Subject, skill: number, threshold = Infinity): string {
+  const shown = Math.min(subject.quoted[skill], Math.max(0, threshold - 0.01));
+  return `${nameOf(subject, skill)} (mastery ${percent(shown)})`;
 }

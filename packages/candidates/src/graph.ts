@@ -19,6 +19,7 @@ export interface SkillGraph {
   duplicates: number;
 }
 
+/** Options of {@link buildGraph}. */
 export interface GraphOptions {
   /** Skills to number first, in this order, such as a model's vocabulary. */
   skills?: readonly string[];

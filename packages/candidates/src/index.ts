@@ -1,11 +1,5 @@
-export {
-  buildCurriculum,
-  type Curriculum,
-  type CurriculumOptions,
-  coherence,
-  type Resource,
-} from "./curriculum.ts";
-export { type Cause, explainCandidates, type Reason } from "./explain.ts";
+export { buildCurriculum, type Curriculum, type CurriculumOptions } from "./curriculum.ts";
+export { type Cause, explainCandidates, explainItem, type Reason } from "./explain.ts";
 export { buildGraph, type GraphOptions, type SkillGraph } from "./graph.ts";
 export {
   describeLearner,
@@ -14,13 +8,15 @@ export {
   recordAnswer,
   type TrackedLearner,
 } from "./learner.ts";
-export { type Lists, listAt } from "./lists.ts";
-export { type CandidateRules, candidateRules } from "./rules.ts";
+export { countAt, type Lists, listAt } from "./lists.ts";
 export {
+  coherence,
   exposureIntensity,
   itemLearnability,
   itemMastery,
   learnability,
-  Screening,
-} from "./screening.ts";
+} from "./measures.ts";
+export type { Resource } from "./resources.ts";
+export { type CandidateRules, candidateRules } from "./rules.ts";
+export { Screening } from "./screening.ts";
 export { type CandidateStatus, type Candidates, selectCandidates } from "./select.ts";

@@ -10,7 +10,7 @@ export interface LearnerState {
   exposures?: ReadonlyMap<number, number>;
   /** The skills to reach. Default, and if empty: every skill that an item teaches. */
   goal?: readonly number[];
-  /** The only items that may be offered. Default: all. */
+  /** The only items that may be offered. @defaultValue all */
   allowed?: ReadonlySet<number>;
 }
 
@@ -25,7 +25,7 @@ type ByName = ReadonlyMap<string, number> | Readonly<Record<string, number>>;
 /** {@link LearnerState}, by name. */
 export interface LearnerDescription {
   mastery?: ByName;
-  /** The mastery of skills that `mastery` leaves out. Default: 0.2. */
+  /** The mastery of skills that `mastery` leaves out. @defaultValue 0.2 */
   prior?: number;
   exposures?: ByName;
   goal?: readonly string[];

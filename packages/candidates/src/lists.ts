@@ -9,7 +9,10 @@ export function packLists(rows: readonly (readonly number[])[]): Lists {
   rows.forEach((row, index) => {
     offsets[index + 1] = offsets[index] + row.length;
   });
-  return { offsets, values: Int32Array.from(rows.flat()) };
+  const values = new Int32Array(offsets[rows.length]);
+  let next = 0;
+  for (const row of rows) for (const value of row) values[next++] = value;
+  return { offsets, values };
 }
 
 /** A view of one row. */
@@ -17,11 +20,16 @@ export function listAt({ offsets, values }: Lists, row: number): Int32Array {
   return values.subarray(offsets[row], offsets[row + 1]);
 }
 
+/** The length of one row. */
+export function countAt({ offsets }: Lists, row: number): number {
+  return offsets[row + 1] - offsets[row];
+}
+
 /** For each value below `count`, the rows that hold it, in ascending order. */
-export function invertLists(lists: Lists, count: number): Lists {
+export function invertLists({ offsets, values }: Lists, count: number): Lists {
   const rows = Array.from({ length: count }, (): number[] => []);
-  for (let row = 0; row + 1 < lists.offsets.length; row++) {
-    for (const value of listAt(lists, row)) rows[value].push(row);
+  for (let row = 0; row + 1 < offsets.length; row++) {
+    for (let at = offsets[row]; at < offsets[row + 1]; at++) rows[values[at]].push(row);
   }
   return packLists(rows);
 }

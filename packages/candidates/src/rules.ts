@@ -2,23 +2,23 @@ import { checkNumber, withDefaults } from "@lp/core";
 
 /** The thresholds of Table 3 and the weights of eq. 15. */
 export interface CandidateRules {
-  /** The most candidates to return. Default: 20. */
+  /** The most candidates to return. @defaultValue 20 */
   limit: number;
-  /** A skill is mastered from here. Default: 0.85. */
+  /** A skill is mastered from here. @defaultValue 0.85 */
   masteredAt: number;
-  /** A skill is locked while any prerequisite is below this. Default: 0.6. */
+  /** A skill is locked while any prerequisite is below this. @defaultValue 0.6 */
   unlockAt: number;
-  /** The widest gap between mastery and difficulty. Default: 0.5. */
+  /** The widest gap between mastery and difficulty. @defaultValue 0.5 */
   maxDifficultyGap: number;
-  /** The lowest rating or completion rate, from 0 to 1. Default: 0.25. */
+  /** The lowest rating or completion rate, from 0 to 1. @defaultValue 0.25 */
   minQuality: number;
-  /** An item that was shown this often rests while there are others. Default: 3. */
+  /** An item that was shown this often rests while there are others. @defaultValue 3 */
   maxExposures: number;
-  /** How many of the `limit` places go to review, if any skill is mastered. Default: 0. */
+  /** How many of the `limit` places go to review, if any skill is mastered. @defaultValue 0 */
   reviewPlaces: number;
-  /** β. Default: 0.1. */
+  /** β. @defaultValue 0.1 */
   ratingWeight: number;
-  /** δ. Default: 0.3. */
+  /** δ. @defaultValue 0.3 */
   exposureWeight: number;
 }
 

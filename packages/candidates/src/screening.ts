@@ -1,55 +1,12 @@
 import { checkNumber, OptionError } from "@lp/core";
 import type { Curriculum } from "./curriculum.ts";
 import type { LearnerState } from "./learner.ts";
+import { countAt } from "./lists.ts";
+import { exposureIntensity, itemLearnability, itemMastery } from "./measures.ts";
 import type { CandidateRules } from "./rules.ts";
 
 /** The rules of Table 3 that give way when nothing passes them. */
 export type SoftRule = "difficulty" | "quality" | "exposure";
-
-/**
- * The learnability of a skill, eq. 14: χ_k = Π_a [1 − D_ak (1 − p_a)], which is the product of
- * its prerequisites' mastery.
- */
-export function learnability(
-  { requirements: { offsets, values } }: Curriculum,
-  mastery: ArrayLike<number>,
-  skill: number,
-): number {
-  let product = 1;
-  for (let at = offsets[skill]; at < offsets[skill + 1]; at++) product *= mastery[values[at]];
-  return product;
-}
-
-/** The mean mastery of an item's skills: p_k(i). For an item with none, 0.5. */
-export function itemMastery(
-  { itemSkills: { offsets, values } }: Curriculum,
-  mastery: ArrayLike<number>,
-  item: number,
-): number {
-  const count = offsets[item + 1] - offsets[item];
-  let sum = 0;
-  for (let at = offsets[item]; at < offsets[item + 1]; at++) sum += mastery[values[at]];
-  return count > 0 ? sum / count : 0.5;
-}
-
-/** The learnability of an item's least learnable skill: χ_k(i). */
-export function itemLearnability(
-  curriculum: Curriculum,
-  mastery: ArrayLike<number>,
-  item: number,
-): number {
-  const { offsets, values } = curriculum.itemSkills;
-  let lowest = 1;
-  for (let at = offsets[item]; at < offsets[item + 1]; at++) {
-    lowest = Math.min(lowest, learnability(curriculum, mastery, values[at]));
-  }
-  return lowest;
-}
-
-/** Scales a count of exposures to [0, 1): o = n / (n + 1). */
-export function exposureIntensity(count: number): number {
-  return count / (count + 1);
-}
 
 /** Table 3 and eq. 15 for one learner at one moment. Selection and its reasons both rest on it. */
 export class Screening {
@@ -57,6 +14,7 @@ export class Screening {
   readonly needed: number[] = [];
   /** For each needed skill, the skill that it leads to, or itself in the goal; otherwise −1. */
   readonly leadsTo: number[];
+  /** Whether the goal is met. */
   readonly complete: boolean;
 
   constructor(
@@ -77,7 +35,7 @@ export class Screening {
       }
     } else {
       for (let skill = 0; skill < graph.skills.length; skill++) {
-        if (skillItems.offsets[skill + 1] > skillItems.offsets[skill]) this.need(skill, skill);
+        if (countAt(skillItems, skill) > 0) this.need(skill, skill);
       }
     }
     this.complete = this.needed.length === 0 && curriculum.itemSkills.values.length > 0;
@@ -103,6 +61,7 @@ export class Screening {
     for (const lock of locks) this.need(lock, skill);
   }
 
+  /** Whether the item is among the allowed ones. */
   allows(item: number): boolean {
     return this.learner.allowed?.has(item) ?? true;
   }
@@ -124,6 +83,11 @@ export class Screening {
     return items[item].skills.includes(graph.skills[skill]);
   }
 
+  /** Whether the item may be offered at all: it is allowed, and not locked. */
+  isOpen(item: number): boolean {
+    return this.allows(item) && this.lock(item) < 0;
+  }
+
   /** A prerequisite that locks any of the item's skills, or −1. */
   lock(item: number): number {
     const { offsets, values } = this.curriculum.itemSkills;
@@ -143,6 +107,7 @@ export class Screening {
     return -1;
   }
 
+  /** How often the item has been shown. */
   exposures(item: number): number {
     return this.learner.exposures?.get(item) ?? 0;
   }
@@ -153,17 +118,21 @@ export class Screening {
     return itemMastery(curriculum, learner.mastery, item) - curriculum.difficulty[item];
   }
 
+  /** The first rule on difficulty, quality or exposure that the item breaks. */
   brokenRule(item: number): SoftRule | undefined {
     if (Math.abs(this.gap(item)) > this.rules.maxDifficultyGap) return "difficulty";
     if (this.curriculum.quality[item] < this.rules.minQuality) return "quality";
     return this.exposures(item) >= this.rules.maxExposures ? "exposure" : undefined;
   }
 
-  /** Eq. 15: G = χ (1 − |p − ρ|) + β ḡ − δ o. */
-  score(item: number): number {
-    const { curriculum, learner, rules } = this;
+  /** Eq. 15: G = χ (1 − |p − ρ|) + β ḡ − δ o. Give χ where it is already known. */
+  score(
+    item: number,
+    learnable: number = itemLearnability(this.curriculum, this.learner.mastery, item),
+  ): number {
+    const { curriculum, rules } = this;
     return (
-      itemLearnability(curriculum, learner.mastery, item) * (1 - Math.abs(this.gap(item))) +
+      learnable * (1 - Math.abs(this.gap(item))) +
       rules.ratingWeight * curriculum.rating[item] -
       rules.exposureWeight * exposureIntensity(this.exposures(item))
     );

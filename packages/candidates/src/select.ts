@@ -1,8 +1,8 @@
 import type { Curriculum } from "./curriculum.ts";
 import type { LearnerState } from "./learner.ts";
 import { type CandidateRules, candidateRules } from "./rules.ts";
-import { learnability, Screening } from "./screening.ts";
-import { Shortlist } from "./shortlist.ts";
+import { Screening } from "./screening.ts";
+import { bestNeeded, bestOthers } from "./search.ts";
 
 /**
  * - `learning`: the candidates pass every rule.
@@ -13,6 +13,7 @@ import { Shortlist } from "./shortlist.ts";
  */
 export type CandidateStatus = "learning" | "relaxed" | "review" | "complete" | "blocked";
 
+/** What a learner may be given next. */
 export interface Candidates {
   status: CandidateStatus;
   /** Item numbers, best first, with any reserved review at the end. */
@@ -34,20 +35,12 @@ export function selectCandidates(
 ): Candidates {
   const rules = candidateRules(options);
   const screening = new Screening(curriculum, learner, rules);
-  let status: CandidateStatus = "learning";
-  let best = bestNeeded(screening, false);
-  if (best.items.length === 0) {
-    status = "relaxed";
-    best = bestNeeded(screening, true);
-  }
-  if (best.items.length === 0) {
-    let { items, scores } = bestOthers(screening, rules.limit, true);
-    if (items.length === 0) ({ items, scores } = bestOthers(screening, rules.limit, false));
-    const unmet = items.length > 0 ? "review" : "blocked";
-    return { status: screening.complete ? "complete" : unmet, items, scores };
-  }
+  const strict = bestNeeded(screening, { relaxed: false });
+  const status = strict.items.length > 0 ? "learning" : "relaxed";
+  const best = status === "learning" ? strict : bestNeeded(screening, { relaxed: true });
+  if (best.items.length === 0) return fallBack(screening);
   if (rules.reviewPlaces === 0) return { status, items: best.items, scores: best.scores };
-  const review = bestOthers(screening, rules.reviewPlaces, true);
+  const review = bestOthers(screening, { limit: rules.reviewPlaces, masteredOnly: true });
   const places = rules.limit - review.items.length;
   return {
     status,
@@ -56,40 +49,12 @@ export function selectCandidates(
   };
 }
 
-/** Reaches items through the open, needed skills, so that most of a large catalog is never read. */
-function bestNeeded(screening: Screening, relaxed: boolean): Shortlist {
-  const { curriculum, learner, rules } = screening;
-  const { offsets, values } = curriculum.skillItems;
-  const best = new Shortlist(rules.limit);
-  for (const skill of screening.needed) {
-    if (screening.skillLock(skill) >= 0) continue;
-    const weight = learnability(curriculum, learner.mastery, skill);
-    for (let at = offsets[skill]; at < offsets[skill + 1]; at++) {
-      const item = values[at];
-      // An item with several needed skills is looked at under the first alone.
-      if (screening.neededSkill(item) !== skill) continue;
-      const fit = weight * (1 - Math.abs(screening.gap(item)));
-      // The item's other skills and its exposures can only lower this bound on its score.
-      if (!best.admits(fit + rules.ratingWeight * curriculum.rating[item])) continue;
-      if (!screening.allows(item) || screening.lock(item) >= 0) continue;
-      if (relaxed || !screening.brokenRule(item)) best.offer(item, screening.score(item));
-    }
-  }
-  return best;
-}
-
-/** Open items that the goal does not need: those with only mastered skills, or any at all. */
-function bestOthers(screening: Screening, limit: number, masteredOnly: boolean): Shortlist {
-  const { curriculum, learner, rules } = screening;
-  const { offsets, values } = curriculum.itemSkills;
-  const best = new Shortlist(limit);
-  for (let item = 0; item < curriculum.items.length; item++) {
-    if (masteredOnly) {
-      let at = offsets[item];
-      while (at < offsets[item + 1] && learner.mastery[values[at]] >= rules.masteredAt) at++;
-      if (at < offsets[item + 1] || at === offsets[item]) continue;
-    }
-    if (screening.allows(item) && screening.lock(item) < 0) best.offer(item, screening.score(item));
-  }
-  return best;
+/** Where no open item leads to the goal: mastered items or, failing those, any that are open. */
+function fallBack(screening: Screening): Candidates {
+  const { limit } = screening.rules;
+  const review = bestOthers(screening, { limit, masteredOnly: true });
+  const { items, scores } =
+    review.items.length > 0 ? review : bestOthers(screening, { limit, masteredOnly: false });
+  const unmet = items.length > 0 ? "review" : "blocked";
+  return { status: screening.complete ? "complete" : unmet, items, scores };
 }

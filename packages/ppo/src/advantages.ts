@@ -10,7 +10,7 @@ export interface Transitions {
   nextValues: ArrayLike<number>;
   /** Non-zero where the episode ended in either way. */
   ends: ArrayLike<number>;
-  /** Default: 1. */
+  /** @defaultValue 1 */
   lanes?: number;
 }
 

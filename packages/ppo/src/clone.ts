@@ -7,15 +7,15 @@ import { crossEntropy } from "./losses.ts";
 import { positiveInteger } from "./settings.ts";
 
 export interface CloneOptions {
-  /** Default: 5. */
+  /** @defaultValue 5 */
   epochs?: number;
-  /** Default: 64. */
+  /** @defaultValue 64 */
   batchSize?: number;
-  /** Default: 0.001. */
+  /** @defaultValue 0.001 */
   learningRate?: number;
-  /** Keeps the clone of a rigid logger random enough for PPO to explore from. Default: 0.2. */
+  /** Keeps the clone of a rigid logger random enough for PPO to explore from. @defaultValue 0.2 */
   entropyWeight?: number;
-  /** Default: 0. */
+  /** @defaultValue 0 */
   seed?: number;
 }
 

@@ -22,13 +22,13 @@ export interface Trajectory {
 
 /** Here `epochs` defaults to 4, and `learningRate`, which is η_p, to 0.0001. */
 export interface OnlineOptions extends Partial<UpdateSettings> {
-  /** The policy to stay near. Default: the one being updated, as it is now. */
+  /** The policy to stay near. @defaultValue the one being updated, as it is now */
   deployed?: ActorCritic;
-  /** η_c / η_p: the weight of Ω against the clipped objective. Default: 0.5. */
+  /** η_c / η_p: the weight of Ω against the clipped objective. @defaultValue 0.5 */
   stabilityWeight?: number;
-  /** The update stops short of this mean KL from `deployed`. Default: 0.02. */
+  /** The update stops short of this mean KL from `deployed`. @defaultValue 0.02 */
   maxKl?: number;
-  /** Default: 0. */
+  /** @defaultValue 0 */
   seed?: number;
 }
 

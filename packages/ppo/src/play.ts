@@ -7,11 +7,11 @@ import { positiveInteger } from "./settings.ts";
 
 export interface PlayOptions {
   episodes: number;
-  /** Policies that are played with one seed meet the same episodes. Default: 0. */
+  /** Policies that are played with one seed meet the same episodes. @defaultValue 0 */
   seed?: number;
-  /** Take the most probable action instead of sampling. Default: false. */
+  /** Take the most probable action instead of sampling. @defaultValue false */
   greedy?: boolean;
-  /** An episode is cut off here. Default: 10,000. */
+  /** An episode is cut off here. @defaultValue 10,000 */
   maxSteps?: number;
 }
 

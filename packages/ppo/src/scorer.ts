@@ -67,9 +67,9 @@ export function perceptron(
 export interface VectorScorerOptions {
   stateSize: number;
   actions: number;
-  /** Of the actor and, separately, the critic. Default: [64, 64]. */
+  /** Of the actor and, separately, the critic. @defaultValue [64, 64] */
   hidden?: readonly number[];
-  /** Default: `tanh`. */
+  /** @defaultValue `tanh` */
   activation?: Activation;
 }
 

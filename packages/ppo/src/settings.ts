@@ -5,25 +5,25 @@ export type Schedule = number | readonly [start: number, end: number];
 
 /** How a batch of experience changes the policy. The defaults are Stable-Baselines3's. */
 export interface UpdateSettings {
-  /** Default: 0.99. */
+  /** @defaultValue 0.99 */
   gamma: number;
-  /** GAE's λ. Default: 0.95. */
+  /** GAE's λ. @defaultValue 0.95 */
   lambda: number;
   /** H. If given, advantages follow eq. 20 and `lambda` is not used. */
   advantageSteps?: number;
-  /** ε of eq. 21; `Infinity` turns clipping off. Default: 0.2. */
+  /** ε of eq. 21; `Infinity` turns clipping off. @defaultValue 0.2 */
   clip: number;
-  /** Passes over each batch. Default: 10. */
+  /** Passes over each batch. @defaultValue 10 */
   epochs: number;
-  /** Default: 64. */
+  /** @defaultValue 64 */
   batchSize: number;
-  /** Default: 0.0003. */
+  /** @defaultValue 0.0003 */
   learningRate: Schedule;
-  /** The bonus for exploring; `[0.05, 0]` explores early and settles late. Default: 0. */
+  /** The bonus for exploring; `[0.05, 0]` explores early and settles late. @defaultValue 0 */
   entropyWeight: Schedule;
-  /** Default: 0.5. */
+  /** @defaultValue 0.5 */
   valueWeight: number;
-  /** Default: 0.5. */
+  /** @defaultValue 0.5 */
   maxGradientNorm: number;
 }
 

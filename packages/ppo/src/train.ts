@@ -33,11 +33,11 @@ export interface Checkpoint {
 export interface PpoOptions extends Partial<UpdateSettings>, JobOptions {
   /** Steps over all environments, rounded up to a whole step in each. */
   steps: number;
-  /** Steps in each environment between updates. Default: 2,048 in all, shared among them. */
+  /** Steps in each environment between updates. @defaultValue 2,048 in all, shared among them */
   rolloutSteps?: number;
-  /** The most that one update may move the policy, in mean KL. Default: no limit. */
+  /** The most that one update may move the policy, in mean KL. @defaultValue no limit */
   maxKl?: number;
-  /** Default: 0. */
+  /** @defaultValue 0 */
   seed?: number;
   /** Carries on from here. Give the other options as they were. */
   resume?: Checkpoint;

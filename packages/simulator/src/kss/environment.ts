@@ -18,9 +18,9 @@ import {
 import { concepts, scanOrders } from "./structure.ts";
 
 export interface KssOptions {
-  /** The length of an episode. Default: 20. */
+  /** The length of an episode. @defaultValue 20 */
   steps?: number;
-  /** Which version of the warm-up to follow. Default: `A`. */
+  /** Which version of the warm-up to follow. @defaultValue `A` */
   order?: keyof typeof scanOrders;
 }
 

@@ -1,5 +1,5 @@
-import { type EventColumns, type JobOptions, LogError } from "@lp/core";
-import type { Log, LogOptions, ReadOptions } from "@lp/io";
+import { type EventColumns, type JobOptions, LogError, LpError } from "@lp/core";
+import type { Log, LogFiles, LogOptions, ReadOptions } from "@lp/io";
 import { type Command, InvalidArgumentError, Option } from "commander";
 import { isStore, loadStoreLog } from "./store-log.ts";
 
@@ -48,8 +48,32 @@ export function withLogOptions(command: Command): Command {
 export async function loadLog(path: string, flags: LogFlags, job: JobOptions): Promise<Log> {
   if (await isStore(path)) return loadStoreLog(path, job);
   const { readLog } = await import("@lp/io");
-  job.onProgress?.({ stage: "Reading the log", done: 0, total: 1 });
-  return readLog(path, { ...flags, ...job });
+  return untilInterrupted((signal) => readLog(path, { ...flags, ...job, signal }));
+}
+
+/** Opens a log that may not fit in memory, for as long as `work` runs. */
+export async function openLog<Result>(
+  path: string,
+  flags: LogFlags,
+  job: JobOptions,
+  work: (files: LogFiles) => Promise<Result>,
+): Promise<Result> {
+  const { withLogFiles } = await import("@lp/io");
+  return untilInterrupted((signal) => withLogFiles(path, { ...flags, ...job, signal }, work));
+}
+
+/** Turns Ctrl-C into a rejection, so that any temporary copy of a log is removed. */
+async function untilInterrupted<Result>(
+  work: (signal: AbortSignal) => Promise<Result>,
+): Promise<Result> {
+  const controller = new AbortController();
+  const stop = (): void => controller.abort(new LpError("Interrupted."));
+  process.once("SIGINT", stop).once("SIGTERM", stop);
+  try {
+    return await work(controller.signal);
+  } finally {
+    process.off("SIGINT", stop).off("SIGTERM", stop);
+  }
 }
 
 /** Reads a log for a command that needs events. */

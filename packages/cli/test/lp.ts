@@ -7,10 +7,13 @@ import { afterAll } from "vitest";
 
 export const bin = fileURLToPath(new URL("../bin/lp.js", import.meta.url));
 
-/** Runs the built command, as a user would. */
-export function lp(...args) {
-  return spawnSync(process.execPath, [bin, ...args], { encoding: "utf8", maxBuffer: 2 ** 28 });
+/** Runs the built command, as a user would, with `input` on its standard input. */
+export function pipeToLp(input, ...args) {
+  const options = { input, encoding: "utf8", maxBuffer: 2 ** 28 };
+  return spawnSync(process.execPath, [bin, ...args], options);
 }
+
+export const lp = (...args) => pipeToLp("", ...args);
 
 /** Runs a command that must succeed, and returns what `--json` printed. */
 export function lpJson(...args) {

@@ -1,76 +1,89 @@
 import { existsSync, mkdirSync, statSync } from "node:fs";
 import { availableParallelism } from "node:os";
 import { join } from "node:path";
-import type { DecisionColumns } from "@lp/core";
+import { type DecisionColumns, LogError, sum } from "@lp/core";
 import { Database, fileList, literal } from "./database.ts";
 import { readDecisions } from "./decisions.ts";
 import { familyOf, type Layout } from "./layout.ts";
-import { type LogOptions, noticeDropped, openLog } from "./log.ts";
+import { type Log, type LogOptions, loadLog, noticeDropped, openLog } from "./log.ts";
 import { columnName, scanRows } from "./rows.ts";
+import { decisionSchema } from "./schemas.ts";
 import type { Reading, Source } from "./source.ts";
 import { store, Table } from "./table.ts";
 
 /** How many values may wait in memory to be written. */
 const heldCells = 20_000_000;
+/** What a row costs beside its columns: a learner, a position and some bookkeeping. */
+const extraCells = 4;
+const bytesPerTextCell = 5;
 
-/** A decision log whose header has been read. */
-export interface DecisionFiles {
-  /** Its counts of rows are filled in as the batches are read. */
-  reading: Reading;
-  /** Rows times columns; for text files, an estimate from their size. */
-  cells: number;
-  /**
-   * The rows in batches of about `cells` values, in any order of the file. Each learner's rows are
-   * all in one batch. States are left out unless they are asked for.
-   */
-  batches(options?: { cells?: number; states?: boolean }): AsyncIterable<DecisionColumns>;
+/** How to cut a decision log into batches. */
+export interface BatchOptions {
+  /** About how many values a batch holds. @defaultValue 6,000,000 */
+  cells?: number;
+  /** Whether to read `state_0…`. @defaultValue true */
+  states?: boolean;
 }
 
-/**
- * Opens a decision log that may not fit in memory, for as long as `work` runs. Its rows are dealt
- * by learner into temporary Parquet files, which need about as much disk as the log in Parquet.
- */
-export function withDecisionFiles<Result>(
+/** A log whose header has been read. Its rows can be read once, whole or in batches. */
+export interface LogFiles {
+  kind: Log["kind"];
+  /** Its counts of rows are filled in as the rows are read. */
+  reading: Reading;
+  /** Rows times columns; for CSV, an estimate from its size. */
+  cells: number;
+  /** All the rows, as `readLog` gives them. */
+  read(): Promise<Log>;
+  /**
+   * A decision log's rows in bounded memory. Each learner's rows are all in one batch, wherever
+   * they are in the file: they are first dealt by learner into temporary Parquet files.
+   */
+  batches(options?: BatchOptions): AsyncIterable<DecisionColumns>;
+}
+
+/** Opens a log that may not fit in memory, for as long as `work` runs. */
+export function withLogFiles<Result>(
   path: string,
   options: LogOptions,
-  work: (files: DecisionFiles | undefined) => Promise<Result>,
+  work: (files: LogFiles) => Promise<Result>,
 ): Promise<Result> {
-  const settings = { memory_limit: "900MB", threads: String(Math.min(availableParallelism(), 4)) };
-  return Database.use(
-    options,
-    async (database) => {
-      const { source, layout } = await openLog(database, path, options);
-      if (!layout.fields.has("reward")) return work(undefined);
-      return work({
-        reading: source.reading,
-        cells: estimateRows(source) * layout.fields.size,
-        batches: ({ cells = 6_000_000, states = false } = {}) => {
-          const dropped = new Set(states ? [] : familyOf(layout, "state"));
-          const fields = new Map([...layout.fields].filter(([field]) => !dropped.has(field)));
-          // Each row also costs a learner, a position and some bookkeeping.
-          const count = Math.ceil((estimateRows(source) * (fields.size + 4)) / cells);
-          return readBatches(source, { ...layout, fields }, Math.max(count, 1));
-        },
-      });
-    },
-    settings,
-  );
+  async function open(database: Database): Promise<Result> {
+    const { source, layout, kind } = await openLog(database, path, options);
+    return work({
+      kind,
+      reading: source.reading,
+      cells: estimateRows(source) * layout.fields.size,
+      async read() {
+        await database.run("reset memory_limit; reset threads");
+        return loadLog(source, layout);
+      },
+      batches: (options) => readBatches(source, layout, options),
+    });
+  }
+  const bounds = { memory_limit: "900MB", threads: String(Math.min(availableParallelism(), 4)) };
+  return Database.use(options, open, bounds);
 }
 
 function estimateRows({ parts, header }: Source): number {
-  const bytesPerCell = 5;
-  const bytes = parts
-    .flatMap(({ files }) => files)
-    .reduce((sum, { path }) => sum + statSync(path).size, 0);
-  return parts[0].rows ?? bytes / bytesPerCell / header.length;
+  const sizes = parts.flatMap(({ files }) => files.map(({ path }) => statSync(path).size));
+  return parts[0].rows ?? sum(sizes) / bytesPerTextCell / header.length;
 }
 
 async function* readBatches(
   source: Source,
-  layout: Layout,
-  count: number,
+  whole: Layout,
+  { cells = 6_000_000, states = true }: BatchOptions = {},
 ): AsyncIterable<DecisionColumns> {
-  const { options } = source;
+  const { options, reading } = source;
+  if (whole.schema !== decisionSchema) {
+    const remedy = "Give a log with student_id, action and reward";
+    throw new LogError({ file: reading.path }, "only a decision log is read in batches", remedy);
+  }
+  const unread = new Set(states ? [] : familyOf(whole, "state"));
+  const fields = new Map([...whole.fields].filter(([field]) => !unread.has(field)));
+  const layout = { ...whole, fields };
+  const count = Math.ceil((estimateRows(source) * (fields.size + extraCells)) / cells) || 1;
+  options.onProgress?.({ stage: "Sorting the log by learner", done: 0, total: 1 });
   const folders = await dealByLearner(source, layout, count);
   const filesOf = (batch: number): string[] =>
     folders.map((folder) => join(folder, `batch=${batch}`)).filter(existsSync);
@@ -97,7 +110,7 @@ async function dealByLearner(source: Source, layout: Layout, count: number): Pro
     (origin) => `rtrim(nfc_normalize(trim(${columnName(origin)}::varchar)), '0.,')`,
   );
   // Each open file holds a row group in memory until it is full.
-  const heldRows = heldCells / (layout.fields.size + 4);
+  const heldRows = heldCells / (layout.fields.size + extraCells);
   const groupRows = count * 8192 <= heldRows ? 8192 : 2048;
   const openFiles = Math.max(8, Math.min(Math.floor(heldRows / groupRows), 240));
   await database.run(`set partitioned_write_max_open_files = ${openFiles}`);

@@ -1,4 +1,4 @@
-export { type DecisionFiles, withDecisionFiles } from "./batches.ts";
+export { type BatchOptions, type LogFiles, withLogFiles } from "./batches.ts";
 export { type Log, type LogOptions, readLog } from "./log.ts";
 export { limits, type ReadOptions } from "./options.ts";
 export type { Reading } from "./source.ts";

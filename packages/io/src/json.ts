@@ -46,6 +46,7 @@ export async function jsonPart(
   const from = `(select file, ${values} as cells from ${records})`;
   return {
     files,
+    rows: Number((await database.texts(`select count(*)::varchar from ${records}`))[0]),
     header: paths.map((path) => path.join(".")),
     scan: (_, consume) => consume({ from, column: (index) => `cells[${index + 1}]`, file: "file" }),
   };

@@ -38,18 +38,19 @@ export async function openLog(
   database: Database,
   path: string,
   options: LogOptions,
-): Promise<{ source: Source; layout: Layout }> {
+): Promise<{ source: Source; layout: Layout; kind: Log["kind"] }> {
   const source = await openSource(database, path, [eventSchema, decisionSchema], options);
   const preset = choosePreset(source.header, source.parts[0].preset ?? options.preset);
   const kind = options.kind ?? kindOf(source, preset !== undefined);
   const layout =
     kind === "events" ? layOut(source, eventSchema, preset) : layOut(source, decisionSchema);
   checkActionColumns(source.reading.path, layout);
-  return { source, layout };
+  return { source, layout, kind };
 }
 
 export async function loadLog(source: Source, layout: Layout): Promise<Log> {
-  const { reading } = source;
+  const { reading, options } = source;
+  options.onProgress?.({ stage: "Reading the log", done: 0, total: 1 });
   const table = await Table.load(source, layout);
   const log: Log =
     layout.schema === eventSchema

@@ -1,11 +1,5 @@
 import { expect, test } from "vitest";
-import {
-  readCatalog,
-  readLog,
-  readPrerequisites,
-  readStates,
-  withDecisionFiles,
-} from "../src/index.ts";
+import { readCatalog, readLog, readPrerequisites, readStates, withLogFiles } from "../src/index.ts";
 import { plain, read, save, saveAll } from "./files.ts";
 
 test("a decision log keeps full precision, and orders its families by number", async () => {
@@ -129,7 +123,7 @@ const rowsOf = (from, to) =>
   `student_id,action,reward\n${Array.from({ length: to - from }, (_, index) => `${index % 40}${from ? ".0" : ""},0,${from + index}`).join("\n")}`;
 
 function readInBatches(path) {
-  return withDecisionFiles(path, {}, async (files) => {
+  return withLogFiles(path, {}, async (files) => {
     const batches = [];
     for await (const batch of files.batches({ cells: 300 }))
       batches.push({ ...plain(batch), rows: [...batch.sourceRow] });

@@ -1,58 +1,119 @@
+import { createReadStream } from "node:fs";
+import { createInterface } from "node:readline";
 import type { JobOptions } from "@lp/core";
+import type { Log, LogFiles } from "@lp/io";
 import type { Evaluation } from "@lp/ope";
 import type { OfflineConfig, OfflineModel } from "@lp/pipeline";
-import { Command } from "commander";
-import { loadLog } from "../log-options.ts";
+import { Command, Option } from "commander";
+import { loadLog, openLog } from "../log-options.ts";
 import {
   type OfflineFlags,
   readSettings,
   startBackend,
   withOfflineOptions,
 } from "../offline-options.ts";
-import { evaluateInParts, type StreamFlags, withStreamOptions } from "../streaming.ts";
+import { isStore } from "../store-log.ts";
 import { print, withProgress } from "../terminal.ts";
 import { describeEvaluation } from "../verdict.ts";
 
-type Flags = OfflineFlags & StreamFlags & { policy?: string };
+interface Flags extends OfflineFlags {
+  policy?: string;
+  partial?: boolean;
+  merge?: boolean;
+  inMemory?: boolean;
+}
+
+/** Logs of up to this many values are read whole. */
+const cellsInMemory = 20_000_000;
 
 export function evaluateCommand(): Command {
   const command = new Command("evaluate")
     .description("judge a trained policy, or the one in a log's target_ columns")
     .option("--policy <dir>", "a folder that lp train wrote");
-  return withStreamOptions(withOfflineOptions(command)).action(
-    async (path: string, flags: Flags) => {
-      const result = await withProgress(async (job) => {
-        const config = await readSettings(flags);
-        const { gamma, horizon, confidence, resamples, seed, actions, confounding } = config;
-        const inParts = await evaluateInParts(
-          path,
-          flags,
-          { gamma, horizon, confidence, resamples, seed, actions, confounding },
-          job,
-        );
-        return inParts ?? { evaluation: await evaluateWhole(path, flags, config, job) };
-      });
-      if ("partial" in result) console.log(result.partial);
-      else print(result.evaluation, flags.json, describeEvaluation);
-    },
-  );
+  return withOfflineOptions(command)
+    .optionsGroup("Large logs:")
+    .addOption(
+      new Option("--partial", "print one shard's sums as a line, for --merge").conflicts("policy"),
+    )
+    .addOption(
+      new Option("--merge", "evaluate a file of the lines that --partial printed").conflicts([
+        "policy",
+        "partial",
+      ]),
+    )
+    .addOption(
+      new Option("--in-memory", "read even a very large log whole, and not in batches").conflicts([
+        "partial",
+        "merge",
+      ]),
+    )
+    .action(async (path: string, flags: Flags) => {
+      const config = await readSettings(flags);
+      if (flags.partial) {
+        console.log(await withProgress((job) => sumShard(path, flags, config, job)));
+        return;
+      }
+      const evaluation = flags.merge
+        ? await mergeShards(path, config)
+        : await withProgress((job) => evaluate(path, flags, config, job));
+      print(evaluation, flags.json, describeEvaluation);
+    });
 }
 
-async function evaluateWhole(
+async function evaluate(
   path: string,
   flags: Flags,
   config: OfflineConfig,
   job: JobOptions,
 ): Promise<Evaluation> {
-  const [{ evaluateLog, evaluateModel }, { loadModel }] = await Promise.all([
-    import("@lp/pipeline"),
-    import("@lp/pipeline/node"),
-  ]);
-  const saved =
-    flags.policy === undefined ? undefined : await loadModel<OfflineModel>(flags.policy, "offline");
-  if (saved || config.valueModel === "neural") await startBackend(flags.backend, job);
-  const { columns } = await loadLog(path, flags, job);
-  job.onProgress?.({ stage: "Evaluating", done: 0, total: 1 });
+  const pipeline = await import("@lp/pipeline");
+  const { loadModel } = await import("@lp/pipeline/node");
+  const { model } =
+    flags.policy === undefined ? {} : await loadModel<OfflineModel>(flags.policy, "offline");
+  if (model || config.valueModel === "neural") await startBackend(flags.backend, job);
   const options = { ...config, ...job };
-  return saved ? evaluateModel(columns, saved.model, options) : evaluateLog(columns, options);
+
+  async function evaluateIfLarge(files: LogFiles): Promise<Evaluation | Log> {
+    const has = (field: string): boolean => field in files.reading.mapped;
+    const canSum =
+      files.kind === "decisions" &&
+      (has("propensity") || has("propensity_0")) &&
+      (model || has("target_0")) &&
+      (config.confounding ?? model?.config.confounding ?? 1) === 1;
+    if (!canSum || files.cells <= cellsInMemory) return files.read();
+    job.onNotice?.("The log is large, so it is evaluated in batches; --in-memory reads it whole.");
+    if (model) return pipeline.evaluateModelInBatches(files.batches(), model, options);
+    return (await pipeline.sumBatches(files.batches({ states: !has("q_0") }), options)).result();
+  }
+
+  const read =
+    flags.inMemory || (await isStore(path))
+      ? await loadLog(path, flags, job)
+      : await openLog(path, flags, job, evaluateIfLarge);
+  if ("verdict" in read) return read;
+  job.onProgress?.({ stage: "Evaluating", done: 0, total: 1 });
+  return model
+    ? pipeline.evaluateModel(read.columns, model, options)
+    : pipeline.evaluateLog(read.columns, options);
+}
+
+async function sumShard(
+  path: string,
+  flags: Flags,
+  config: OfflineConfig,
+  job: JobOptions,
+): Promise<string> {
+  const { sumBatches } = await import("@lp/pipeline");
+  // With no states nothing is fitted, so the result does not depend on how the log was cut.
+  const sums = await openLog(path, flags, job, (files) =>
+    sumBatches(files.batches({ states: false }), config),
+  );
+  return JSON.stringify(sums);
+}
+
+async function mergeShards(path: string, config: OfflineConfig): Promise<Evaluation> {
+  const { mergeSums } = await import("@lp/pipeline");
+  const [input, file] =
+    path === "-" ? [process.stdin, "standard input"] : [createReadStream(path), path];
+  return mergeSums(createInterface({ input }), { ...config, file });
 }

@@ -1,7 +1,7 @@
-import { appendFile, mkdir, readFile, truncate, writeFile } from "node:fs/promises";
+import { writeFile } from "node:fs/promises";
 import { join } from "node:path";
 import { createInterface } from "node:readline";
-import { type JobOptions, LogError, OptionError } from "@lp/core";
+import { type JobOptions, OptionError } from "@lp/core";
 import type { TuningTrial } from "@lp/pipeline";
 import { Command, Option } from "commander";
 import { prepareTraining, type TrainingFlags, withTrainingOptions } from "../offline-options.ts";
@@ -40,13 +40,13 @@ export function tuneCommand(): Command {
 async function search(path: string, out: string, flags: Flags, job: JobOptions): Promise<Search> {
   const { source, config, options } = await prepareTraining(path, flags, job);
   const { bestTrial, tuneOffline } = await import("@lp/pipeline");
-  await mkdir(out, { recursive: true });
-  const record = join(out, "trials.jsonl");
+  const { openTrialRecord } = await import("@lp/pipeline/node");
+  const record = await openTrialRecord(join(out, "trials.jsonl"));
   const trials = await tuneOffline(source, Array(flags.trials).keys(), {
     ...options,
-    finished: await readFinished(record),
+    finished: record.finished,
     async onTrial(trial) {
-      await appendFile(record, `${JSON.stringify(trial)}\n`, { flush: true });
+      await record.onTrial(trial);
       job.onNotice?.(`Trial ${trial.trial}: ${describeEstimate(trial.improvement)}`);
     },
   });
@@ -54,25 +54,6 @@ async function search(path: string, out: string, flags: Flags, job: JobOptions):
   const configFile = join(out, "tuned.json");
   await writeFile(configFile, `${JSON.stringify({ ...config, cql: best.cql }, null, 2)}\n`);
   return { best, trials, configFile };
-}
-
-/** Reads the record, creating it if need be, and drops a last line that a crash cut short. */
-async function readFinished(file: string): Promise<TuningTrial[]> {
-  const text = await readFile(file, { encoding: "utf8", flag: "a+" });
-  const lines = text.split("\n").slice(0, -1);
-  const trials = lines.flatMap((line, index): TuningTrial[] => {
-    try {
-      return line.trim() === "" ? [] : [{ ...JSON.parse(line) }];
-    } catch {
-      throw new LogError(
-        { file, row: index + 1 },
-        "the line is not whole JSON",
-        "Remove it, and that trial will run again",
-      );
-    }
-  });
-  await truncate(file, Buffer.byteLength(text.slice(0, text.lastIndexOf("\n") + 1)));
-  return trials;
 }
 
 async function runPiped(path: string, flags: Flags, job: JobOptions): Promise<void> {

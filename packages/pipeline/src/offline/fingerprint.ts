@@ -20,18 +20,36 @@ export function fingerprint(source: LogSource, split?: SplitOptions): Uint32Arra
   return digests.filter((digest, index) => digest !== digests[index - 1]).slice(0, kept);
 }
 
-/** Whether `source` holds rows that went into `sketch`, or so many like them that it may. */
+/** Looks for a sketch's rows in a log, which may arrive in batches of whole learners. */
+export class OverlapTest {
+  private readonly found = new Set<number>();
+  private readonly byLuck = new Set<number>();
+
+  constructor(private readonly sketch: Uint32Array) {}
+
+  add(source: LogSource): this {
+    const columns = columnsOf(source);
+    const [known, highest] = [new Set(this.sketch), this.sketch[this.sketch.length - 1]];
+    // Another log may reuse the names, and plain rows then agree by luck. Giving each learner's rows
+    // to the next learner shows how often.
+    for (const [shift, matches] of [this.found, this.byLuck].entries()) {
+      for (const digest of digestRows(columns, shift)) {
+        if (digest <= highest && known.has(digest)) matches.add(digest);
+      }
+    }
+    return this;
+  }
+
+  /** Whether the log holds rows that went into the sketch, or so many like them that it may. */
+  get overlaps(): boolean {
+    const [found, byLuck] = [this.found.size, this.byLuck.size];
+    return found > byLuck + 3 * Math.sqrt(byLuck) || found > 0.6 * this.sketch.length;
+  }
+}
+
+/** {@link OverlapTest} on a whole log. */
 export function overlaps(sketch: Uint32Array, source: LogSource): boolean {
-  const columns = columnsOf(source);
-  const [known, highest] = [new Set(sketch), sketch[sketch.length - 1]];
-  // Another log may reuse the names, and plain rows then agree by luck. Giving each learner's rows
-  // to the next learner shows how often.
-  const [found, byLuck] = [0, 1].map(
-    (shift) =>
-      new Set(digestRows(columns, shift).filter((digest) => digest <= highest && known.has(digest)))
-        .size,
-  );
-  return found > byLuck + 3 * Math.sqrt(byLuck) || found > 0.6 * sketch.length;
+  return new OverlapTest(sketch).add(source).overlaps;
 }
 
 function columnsOf(source: LogSource): EventColumns | DecisionColumns {

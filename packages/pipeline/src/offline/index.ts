@@ -1,3 +1,4 @@
+export { type Batches, evaluateModelInBatches, mergeSums, sumBatches } from "./batches.ts";
 export { type OfflineConfig, offlineConfig } from "./config.ts";
 export type { LogSource, OfflineOptions } from "./dataset.ts";
 export { evaluateLog, evaluateModel } from "./evaluate.ts";

@@ -65,7 +65,8 @@ export async function createJudge(
   };
 }
 
-async function estimatePropensities(
+/** What `behavior` gives the logged actions, and every action, at each step. */
+export async function estimatePropensities(
   log: DecisionLog,
   behavior: Policy,
 ): Promise<{ propensity: Float64Array; loggingProbs: Float32Array }> {

@@ -2,7 +2,7 @@ import { type CatalogItem, checkNumber, type Prerequisite } from "@lp/core";
 import { type EventLog, splitSkills } from "@lp/encoding";
 
 /** The skill of items that name none, unless the prerequisite graph names the item itself. */
-export const generalSkill = "general";
+const generalSkill = "general";
 
 /** An item, as the models see it: the vector z of eq. 5. */
 export interface Resource {

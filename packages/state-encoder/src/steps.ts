@@ -90,7 +90,10 @@ export function resourceInput(
   return { resource, itemRow: vocabulary.itemRows[item] ?? -1, features };
 }
 
-/** Adds an event to a learner's traces. Training and serving both read events through this alone. */
+/**
+ * Adds an event to a learner's traces. Training and serving both read events through this alone.
+ * The factors bring each feature to about unit size; saved models depend on them.
+ */
 export function takeStep(
   model: KnowledgeModel,
   vocabulary: Vocabulary,

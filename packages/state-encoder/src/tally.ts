@@ -1,3 +1,4 @@
+import { copyEntries } from "./copy.ts";
 import type { Resource } from "./resources.ts";
 
 /** Answers on one item, on one skill or overall. A surprise is an outcome less its prediction. */
@@ -25,7 +26,13 @@ export interface Tally {
   pace: number;
 }
 
+/** How one event went. `outcome` is `NaN` where nothing was assessed. */
+type Answer = Record<"outcome" | "surprise" | "time" | "pace", number>;
+
+/** How far each event moves a moving average: the learner's three trends, a count's, tempo and pace. */
 const trendRates = [0.6, 0.1, 0.025];
+const countTrendRate = 0.25;
+const tempoRate = 0.3;
 const minute = 60_000;
 const sessionGap = 30 * minute;
 /**
@@ -58,15 +65,13 @@ export function newTally(): Tally {
 }
 
 export function copyTally(tally: Tally): Tally {
-  const copy = <Key>(counts: Map<Key, Count>): Map<Key, Count> =>
-    new Map([...counts].map(([key, count]) => [key, { ...count }]));
   const { all, session, skills, items, trends } = tally;
   return {
     ...tally,
     all: { ...all },
     session: { ...session },
-    skills: copy(skills),
-    items: copy(items),
+    skills: copyEntries(skills),
+    items: copyEntries(items),
     trends: [...trends],
   };
 }
@@ -79,7 +84,10 @@ export function gapFeature({ all }: Tally, time: number): number {
   return time >= all.time ? Math.min(3, Math.log1p((time - all.time) / 1000) / 3 - 1) : 0;
 }
 
-/** What the counts say about `resource` before it is answered at `time`. */
+/**
+ * What the counts say about `resource` before it is answered at `time`. The factors and offsets bring
+ * each feature to about unit size; saved models depend on them.
+ */
 export function tallyFeatures(tally: Tally, resource: Resource, time: number): number[] {
   const { all, trends } = tally;
   const item = tally.items.get(resource.id) ?? never;
@@ -111,32 +119,30 @@ export function tallyFeatures(tally: Tally, resource: Resource, time: number): n
   ];
 }
 
-/** Counts an event. `outcome` is `NaN` where nothing was assessed. */
-export function addToTally(
-  tally: Tally,
-  resource: Resource,
-  { outcome, surprise, time, pace }: Record<"outcome" | "surprise" | "time" | "pace", number>,
-): void {
+/** Counts an event. */
+export function addToTally(tally: Tally, resource: Resource, answer: Answer): void {
+  const { surprise, time, pace } = answer;
   const event = tally.all.event + 1;
-  const add = (count: Count): void => {
-    count.event = event;
-    if (time > count.time || Number.isNaN(count.time)) count.time = time;
-    if (Number.isNaN(outcome)) return;
-    count.right += outcome;
-    count.wrong += 1 - outcome;
-    count.trend += 0.25 * (surprise - count.trend);
-    count.latest = 2 * outcome - 1;
-  };
   if (time - tally.all.time > sessionGap) tally.session = newCount();
-  else tally.tempo += 0.3 * (gapFeature(tally, time) - tally.tempo);
-  tally.pace += 0.3 * (pace - tally.pace);
-  trendRates.forEach((rate, at) => {
-    tally.trends[at] += rate * (surprise - tally.trends[at]);
-  });
-  add(tally.all);
-  add(tally.session);
-  add(countFor(tally.items, resource.id));
-  for (const skill of resource.skills) add(countFor(tally.skills, skill));
+  else tally.tempo += tempoRate * (gapFeature(tally, time) - tally.tempo);
+  tally.pace += tempoRate * (pace - tally.pace);
+  for (let at = 0; at < trendRates.length; at++) {
+    tally.trends[at] += trendRates[at] * (surprise - tally.trends[at]);
+  }
+  addToCount(tally.all, event, answer);
+  addToCount(tally.session, event, answer);
+  addToCount(countFor(tally.items, resource.id), event, answer);
+  for (const skill of resource.skills) addToCount(countFor(tally.skills, skill), event, answer);
+}
+
+function addToCount(count: Count, event: number, { outcome, surprise, time }: Answer): void {
+  count.event = event;
+  if (time > count.time || Number.isNaN(count.time)) count.time = time;
+  if (Number.isNaN(outcome)) return;
+  count.right += outcome;
+  count.wrong += 1 - outcome;
+  count.trend += countTrendRate * (surprise - count.trend);
+  count.latest = 2 * outcome - 1;
 }
 
 function countFor<Key>(counts: Map<Key, Count>, key: Key): Count {

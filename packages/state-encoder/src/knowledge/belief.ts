@@ -1,8 +1,9 @@
+import { sigmoid } from "@lp/core";
 import type { Resource } from "../resources.ts";
-import { type Dynamics, sigmoid } from "./dynamics.ts";
+import type { Dynamics } from "./dynamics.ts";
 
 /** A Gaussian belief about how far one skill lies above the learner's general ability. */
-export interface SkillBelief {
+interface SkillBelief {
   mean: number;
   variance: number;
   /** The part of `mean` that practice added, which is the part that fades. */

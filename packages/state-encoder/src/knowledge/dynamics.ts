@@ -1,3 +1,4 @@
+import { sigmoid } from "@lp/core";
 import { maxTypes } from "../resources.ts";
 
 /** How learners differ, learn and forget. Levels and gains are in logits. */
@@ -36,8 +37,6 @@ interface Prior {
   deviation: number;
   toValue: (coordinate: number) => number;
 }
-
-export const sigmoid = (logit: number): number => 1 / (1 + Math.exp(-logit));
 
 const free = (name: Scalar, mean: number, deviation: number): Prior => ({
   name,

@@ -53,7 +53,7 @@ export function fitKnowledge(
     throw new LogError({ file: log.file }, problem, "Fill in content_id, and correct or score");
   }
   const random = Random.fromSeed(seed, "knowledge");
-  const sample = sampleSpans(replay.learners, sampleSize, random);
+  const sample = sampleSpans(log, sampleSize, random);
   const free = freeCoordinates(log, table);
 
   let point = priors.map(({ mean }) => mean);
@@ -123,14 +123,17 @@ function deviationOf({ curvature }: Linearized, at: number): number {
   return Math.sqrt(inverse(curvature).get(at, at));
 }
 
-function sampleSpans(learners: readonly Span[], size: number, random: Random): Span[] {
+/** The first events of random learners, about `size` in all. */
+function sampleSpans({ learner, learnerOffsets }: EventLog, size: number, random: Random): Span[] {
+  const longest = Math.floor(Math.max(longestSpan, size / learner.values.length));
   const spans: Span[] = [];
   let taken = 0;
-  for (const [start, end] of random.shuffle([...learners])) {
+  for (const chosen of random.shuffle(Array.from(learner.values.keys()))) {
     if (taken >= size) break;
-    const length = Math.min(end - start, Math.max(longestSpan, size / learners.length) | 0);
-    spans.push([start, start + length]);
-    taken += length;
+    const start = learnerOffsets[chosen];
+    const end = Math.min(learnerOffsets[chosen + 1], start + longest);
+    spans.push([start, end]);
+    taken += end - start;
   }
   return spans;
 }

@@ -1,17 +1,20 @@
+import { sigmoid } from "@lp/core";
 import { Matrix } from "ml-matrix";
 import type { Filter } from "./belief.ts";
-import { priors, rateAt, sigmoid } from "./dynamics.ts";
+import { priors, rateAt } from "./dynamics.ts";
 import type { Replay, Span } from "./replay.ts";
 
 /** The log posterior of the dynamics near one point. */
 export interface Linearized {
   /** `[free, free]`: its Gauss–Newton curvature. */
   curvature: Matrix;
-  /** `[spans, free]`: each learner's gradient of the log likelihood. */
+  /** `[groups, free]`: the gradient of the log likelihood, for each group of whole learners. */
   scores: Matrix;
 }
 
 const nudge = 1e-3;
+/** Each draw from the posterior reweights every group, so past this many, learners share one. */
+const mostGroups = 1000;
 
 /**
  * Differentiates each predicted logit along the `free` coordinates, by finite differences. While
@@ -25,12 +28,13 @@ export function linearize(
   filterAt: (coordinates: readonly number[]) => Filter,
   sceptical: boolean,
 ): Linearized {
-  const [rows, owners, logits]: number[][] = [[], [], []];
+  const [rows, groupOf, logits]: number[][] = [[], [], []];
+  const groups = Math.min(spans.length, mostGroups);
   const centre = filterAt(point);
-  spans.forEach((span, owner) => {
-    replay.run(centre, [span], (row, logit) => {
+  spans.forEach((span, at) => {
+    replay.run(centre, span, (row, logit) => {
       rows.push(row);
-      owners.push(owner);
+      groupOf.push(at % groups);
       logits.push(logit);
     });
   });
@@ -39,23 +43,25 @@ export function linearize(
   const slopes = free.map((coordinate) => {
     const slope = new Float64Array(rows.length);
     let at = 0;
-    replay.run(filterAt(point.with(coordinate, point[coordinate] + nudge)), spans, (_, logit) => {
+    const nudged = filterAt(point.with(coordinate, point[coordinate] + nudge));
+    const note = (_row: number, logit: number): void => {
       slope[at] = (logit - logits[at]) / nudge;
       at++;
-    });
+    };
+    for (const span of spans) replay.run(nudged, span, note);
     return sceptical && coordinate === rateAt
       ? projectOnPractice(replay, rows, slope, weights)
       : slope;
   });
 
   const curvature = Matrix.diag(free.map((coordinate) => priors[coordinate].deviation ** -2));
-  const scores = Matrix.zeros(spans.length, free.length);
+  const scores = Matrix.zeros(groups, free.length);
   slopes.forEach((slope, first) => {
-    const byOwner = new Float64Array(spans.length);
+    const byGroup = new Float64Array(groups);
     for (let at = 0; at < rows.length; at++) {
-      byOwner[owners[at]] += slope[at] * (replay.log.outcome[rows[at]] - success[at]);
+      byGroup[groupOf[at]] += slope[at] * (replay.log.outcome[rows[at]] - success[at]);
     }
-    scores.setColumn(first, byOwner);
+    scores.setColumn(first, byGroup);
     for (let second = 0; second <= first; second++) {
       let sum = curvature.get(first, second);
       for (let at = 0; at < rows.length; at++) sum += weights[at] * slope[at] * slopes[second][at];

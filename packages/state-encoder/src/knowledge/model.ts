@@ -1,9 +1,10 @@
-import { type CatalogItem, checkNumber, type LearningEvent } from "@lp/core";
+import { type CatalogItem, checkNumber, type LearningEvent, sigmoid } from "@lp/core";
 import type { EventLog } from "@lp/encoding";
+import { copyEntries } from "../copy.ts";
 import { describe, type Resource, skillNumbering } from "../resources.ts";
 import { type Belief, masteryLogit, newBelief, outlook, practise } from "./belief.ts";
 import { expectedDifficulty } from "./difficulty.ts";
-import { type Dynamics, sigmoid } from "./dynamics.ts";
+import type { Dynamics } from "./dynamics.ts";
 import { fitKnowledge, type KnowledgeOptions, type SavedKnowledge } from "./fit.ts";
 
 /** What is carried about one learner beyond the window. Plain data. */
@@ -133,13 +134,8 @@ export class KnowledgeModel {
   /** What the resource with this number is expected to do for the learner at `time`. */
   forecast(knowledge: Knowledge, item: number, time = knowledge.time): Forecast {
     const resource = this.resources[item];
-    const { logit, gain } = outlook(
-      this,
-      knowledge,
-      resource,
-      knowledge.exposures.get(item) ?? 0,
-      time,
-    );
+    const repeats = knowledge.exposures.get(item) ?? 0;
+    const { logit, gain } = outlook(this, knowledge, resource, repeats, time);
     const mastery = this.meanMastery(knowledge, resource, time, 0);
     const learned = this.meanMastery(knowledge, resource, time, gain) - mastery;
     return { success: sigmoid(logit), mastery, learned };
@@ -186,6 +182,9 @@ export class KnowledgeModel {
 
 /** A copy that can take other events, leaving `knowledge` as it is. */
 export function copyKnowledge(knowledge: Knowledge): Knowledge {
-  const skills = new Map([...knowledge.skills].map(([skill, known]) => [skill, { ...known }]));
-  return { ...knowledge, skills, exposures: new Map(knowledge.exposures) };
+  return {
+    ...knowledge,
+    skills: copyEntries(knowledge.skills),
+    exposures: new Map(knowledge.exposures),
+  };
 }

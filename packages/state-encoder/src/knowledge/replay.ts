@@ -1,11 +1,14 @@
+import { sigmoid } from "@lp/core";
 import type { EventLog } from "@lp/encoding";
 import type { Resource, ResourceTable } from "../resources.ts";
 import { type Filter, newBelief, outlook, practise, type Task } from "./belief.ts";
 import type { Evidence } from "./difficulty.ts";
-import { sigmoid } from "./dynamics.ts";
 
 /** Rows `start` up to `end` of one learner. */
 export type Span = readonly [start: number, end: number];
+
+/** This floor keeps a Newton step short where an answer was thought all but certain. */
+const leastInformation = 0.02;
 
 /** Runs the filter over a training log, again and again, as its parameters are fitted. */
 export class Replay {
@@ -23,7 +26,6 @@ export class Replay {
   /** For each row, its share of the item's {@link Evidence}. */
   private readonly precision: Float32Array;
   private readonly sum: Float32Array;
-  readonly learners: Span[];
 
   constructor(
     readonly log: EventLog,
@@ -32,13 +34,9 @@ export class Replay {
     const numbers = new Map(table.resources.map(({ id }, item) => [id, item]));
     const itemOf = log.item.values.map((id) => numbers.get(id) ?? -1);
     this.item = log.item.codes.map((code) => (code < 0 ? -1 : itemOf[code]));
-    this.learners = log.learner.values.map((_, at) => [
-      log.learnerOffsets[at],
-      log.learnerOffsets[at + 1],
-    ]);
     this.repeats = new Int32Array(log.length);
     this.practice = new Float32Array(log.length);
-    for (const span of this.learners) this.countEarlier(span);
+    this.countEarlier();
     this.difficulty = new Float32Array(log.length);
     this.variance = new Float32Array(log.length).fill(1);
     this.precision = new Float32Array(log.length);
@@ -55,28 +53,28 @@ export class Replay {
     return { ...resource, difficulty: this.difficulty[row], variance: this.variance[row] };
   }
 
-  /** Calls `visit` with the prediction for each answer in `spans`, made from earlier events. */
+  /** Calls `visit` with the prediction for each answer in a span, made from its earlier events. */
   run(
     filter: Filter,
-    spans: readonly Span[],
+    [start, end]: Span,
     visit: (row: number, logit: number, shrink: number) => void,
   ): void {
     const { outcome, time } = this.log;
     const task: Task = { skills: [], type: -1, difficulty: 0.5, variance: 0.5 };
-    for (const [start, end] of spans) {
-      const belief = newBelief(filter.dynamics);
-      for (let row = start; row < end; row++) {
-        const resource: Resource | undefined = this.table.resources[this.item[row]];
-        if (!resource) continue;
-        task.skills = resource.skills;
-        task.type = resource.type;
-        task.difficulty = this.difficulty[row];
-        task.variance = this.variance[row];
-        const now = time ? time[row] : Number.NaN;
-        const expected = outlook(filter, belief, task, this.repeats[row], now);
-        if (!Number.isNaN(outcome[row])) visit(row, expected.logit, expected.shrink);
+    const belief = newBelief(filter.dynamics);
+    for (let row = start; row < end; row++) {
+      if (this.item[row] < 0) continue;
+      const resource = this.table.resources[this.item[row]];
+      task.skills = resource.skills;
+      task.type = resource.type;
+      task.difficulty = this.difficulty[row];
+      task.variance = this.variance[row];
+      const now = time ? time[row] : Number.NaN;
+      const expected = outlook(filter, belief, task, this.repeats[row], now);
+      if (!Number.isNaN(outcome[row])) visit(row, expected.logit, expected.shrink);
+      // Nothing is predicted from the last event, which for many learners is also the first.
+      if (row + 1 < end)
         practise(filter.dynamics, belief, task.skills, expected, outcome[row], now);
-      }
     }
   }
 
@@ -84,15 +82,15 @@ export class Replay {
   gatherEvidence(filter: Filter): Evidence {
     const items = this.table.resources.length;
     const evidence = { precision: new Float64Array(items), sum: new Float64Array(items) };
-    this.run(filter, this.learners, (row, logit, shrink) => {
+    const add = (row: number, logit: number, shrink: number): void => {
       const success = sigmoid(logit);
-      // The floor keeps the step short where an answer was thought all but certain.
-      this.precision[row] = shrink * shrink * Math.max(0.02, success * (1 - success));
+      this.precision[row] = shrink * shrink * Math.max(leastInformation, success * (1 - success));
       this.sum[row] =
         this.precision[row] * this.difficulty[row] - shrink * (this.log.outcome[row] - success);
       evidence.precision[this.item[row]] += this.precision[row];
       evidence.sum[this.item[row]] += this.sum[row];
-    });
+    };
+    this.eachLearner((start, end) => this.run(filter, [start, end], add));
     return evidence;
   }
 
@@ -112,35 +110,49 @@ export class Replay {
       resource.difficulty = meanOf(item);
       resource.variance = varianceOf(item);
     });
-    for (const [start, end] of this.learners) {
-      const items = this.item.subarray(start, end);
-      items.forEach((item, at) => {
-        if (item < 0) return;
-        ownPrecision[item] += this.precision[start + at];
-        ownSum[item] += this.sum[start + at];
-      });
-      items.forEach((item, at) => {
-        if (item < 0) return;
-        this.difficulty[start + at] = meanOf(item);
-        this.variance[start + at] = varianceOf(item);
-      });
-      for (const item of items) if (item >= 0) ownPrecision[item] = ownSum[item] = 0;
-    }
+    const { item } = this;
+    this.eachLearner((start, end) => {
+      for (let row = start; row < end; row++) {
+        if (item[row] < 0) continue;
+        ownPrecision[item[row]] += this.precision[row];
+        ownSum[item[row]] += this.sum[row];
+      }
+      for (let row = start; row < end; row++) {
+        if (item[row] < 0) continue;
+        this.difficulty[row] = meanOf(item[row]);
+        this.variance[row] = varianceOf(item[row]);
+      }
+      for (let row = start; row < end; row++) {
+        if (item[row] >= 0) ownPrecision[item[row]] = ownSum[item[row]] = 0;
+      }
+    });
   }
 
-  private countEarlier([start, end]: Span): void {
-    const [byItem, bySkill] = [new Map<number, number>(), new Map<number, number>()];
-    const count = (counts: Map<number, number>, key: number): number => {
-      const earlier = counts.get(key) ?? 0;
-      counts.set(key, earlier + 1);
-      return earlier;
-    };
-    for (let row = start; row < end; row++) {
-      if (this.item[row] < 0) continue;
-      const { skills } = this.table.resources[this.item[row]];
-      this.repeats[row] = count(byItem, this.item[row]);
-      for (const skill of skills)
-        this.practice[row] += Math.log1p(count(bySkill, skill)) / skills.length;
+  private countEarlier(): void {
+    const { item, table } = this;
+    const byItem = new Int32Array(table.resources.length);
+    const bySkill = new Int32Array(table.skills.length);
+    this.eachLearner((start, end) => {
+      for (let row = start; row < end; row++) {
+        if (item[row] < 0) continue;
+        const { skills } = table.resources[item[row]];
+        this.repeats[row] = byItem[item[row]]++;
+        for (const skill of skills) {
+          this.practice[row] += Math.log1p(bySkill[skill]++) / skills.length;
+        }
+      }
+      for (let row = start; row < end; row++) {
+        if (item[row] < 0) continue;
+        byItem[item[row]] = 0;
+        for (const skill of table.resources[item[row]].skills) bySkill[skill] = 0;
+      }
+    });
+  }
+
+  private eachLearner(visit: (start: number, end: number) => void): void {
+    const offsets = this.log.learnerOffsets;
+    for (let learner = 0; learner + 1 < offsets.length; learner++) {
+      visit(offsets[learner], offsets[learner + 1]);
     }
   }
 }

@@ -1,5 +1,6 @@
 import { OptionError } from "@lp/core";
 import { type EvaluateOptions, summarizer, type Target } from "./evaluate.ts";
+import { allowanceOf, reversed, widened } from "./inference/allowance.ts";
 import { intervalOf } from "./inference/interval.ts";
 import { combine } from "./inference/resample.ts";
 import { type LogInput, type PolicyFunction, toLog } from "./log/input.ts";
@@ -38,19 +39,24 @@ export function comparePolicies(
   const alpha = 1 - settingsOf(options).confidence;
   const log = toLog(input);
   const run = summarizer(log, { ...options, confidence: 1 - alpha / count });
-  const results = targets.map(({ name, policy, targetProbs, q }) => {
-    const {
-      evaluation,
-      grounds: { recommended },
-    } = run({
-      targetProbs: policy ? toLog(log, policy).targetProbs : targetProbs,
-      q,
-    });
+  const results = targets.map(({ name, policy, ...target }) => {
+    const targetProbs = policy ? toLog(log, policy).targetProbs : target.targetProbs;
+    const { evaluation, grounds } = run({ ...target, targetProbs });
+    const { gain, improvement } = grounds.recommended;
     const doubtful =
-      recommended.name === "marginalDr" && !evaluation.diagnostics.marginal?.stateLooksSufficient;
-    return { name, evaluation, gain: recommended.gain, sound: evaluation.adequate && !doubtful };
+      evaluation.recommended === "marginalDr" &&
+      !evaluation.diagnostics.marginal?.stateLooksSufficient;
+    const allowance = allowanceOf(intervalOf(gain, evaluation.confidence), improvement);
+    return { name, evaluation, gain, allowance, sound: evaluation.adequate && !doubtful };
   });
-  const pairConfidence = 1 - alpha / ((count * (count - 1)) / 2);
+
+  type Result = (typeof results)[number];
+  /** What the log cannot show of either policy, it cannot show of their difference. */
+  function differenceOf(first: Result, second: Result): Estimate {
+    const pairs = (count * (count - 1)) / 2;
+    const paired = intervalOf(combine(first.gain, second.gain, -1), 1 - alpha / pairs);
+    return widened(widened(paired, first.allowance), reversed(second.allowance));
+  }
   const [best] = results
     .filter(({ evaluation: { verdict } }) => verdict === "deploy" || verdict === "trial")
     .sort((a, b) => (b.evaluation.improvement.lower ?? 0) - (a.evaluation.improvement.lower ?? 0));
@@ -60,7 +66,7 @@ export function comparePolicies(
       results.slice(index + 1).map((second) => ({
         first: first.name,
         second: second.name,
-        difference: intervalOf(combine(first.gain, second.gain, -1), pairConfidence),
+        difference: differenceOf(first, second),
         adequate: first.sound && second.sound,
       })),
     ),

@@ -36,7 +36,7 @@ export type Target = Pick<EvaluationLog, "targetProbs" | "q" | "strata">;
  * estimated from its states, and then earns at most a `trial`.
  */
 export function evaluate(input: LogInput, options: EvaluateOptions = {}): Evaluation {
-  return summarizer(input, options)({}).evaluation;
+  return summarizer(input, options)().evaluation;
 }
 
 /** Evaluates one policy after another on one log, doing once the work that they share. */
@@ -45,8 +45,7 @@ export function evaluator(
   options: Omit<EvaluateOptions, "policy" | "q"> = {},
 ): (target: Target) => Evaluation {
   const run = summarizer(input, options);
-  return ({ targetProbs, q, strata }) =>
-    run({ targetProbs, q, ...(strata && { strata }) }).evaluation;
+  return (target) => run(target).evaluation;
 }
 
 /** Refuses bad options as {@link evaluate} would, for callers who have long work to do first. */
@@ -60,7 +59,11 @@ export function checkEvaluateOptions(options: EvaluateOptions): void {
   }
 }
 
-export function summarizer(input: LogInput, options: EvaluateOptions): (target: Target) => Summary {
+/** As {@link evaluator}, with the resamples. With no target, it takes the log's own. */
+export function summarizer(
+  input: LogInput,
+  options: EvaluateOptions,
+): (target?: Target) => Summary {
   checkEvaluateOptions(options);
   const { log, settings } = prepare(input, options);
   const { confounding = 1, evaluatedShare } = options;
@@ -68,7 +71,8 @@ export function summarizer(input: LogInput, options: EvaluateOptions): (target: 
   let states: StateModel | undefined;
 
   return (target) => {
-    const steps = stepsOf(toLog({ ...log, ...target }), settings);
+    const { targetProbs, q, strata = log.strata } = target ?? log;
+    const steps = stepsOf(toLog({ ...log, targetProbs, q, strata }), settings);
     const tally = emptyTally();
     addSteps(tally, steps, hashes);
     const possible =

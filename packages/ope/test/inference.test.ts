@@ -228,3 +228,27 @@ test("policies are compared in pairs, with wider intervals for being many", () =
     0.2 * width(policies[0].evaluation.improvement),
   );
 });
+
+test("what the log cannot show of a policy widens its differences, strata and horizons too", () => {
+  // The logger never takes action 2. It is truly worth 0, so `bold` loses, but `q` says 20.
+  const log = times(4000, (index) => {
+    const reward = (index >> 1) % 2;
+    const steps = [{ action: index % 2, reward, propensity: 0.5, loggingProbs: [0.5, 0.5, 0] }];
+    return { learner: index, steps, stratum: "all" };
+  });
+  const q = Float64Array.from({ length: 3 * log.length }, (_, at) => (at % 3 === 2 ? 20 : 0.5));
+  const { policies, differences } = comparePolicies(
+    log,
+    [
+      { name: "bold", policy: () => [0.4975, 0.4975, 0.005], q },
+      { name: "same", policy: () => [0.5, 0.5, 0], q },
+    ],
+    { propensities: "estimated" },
+  );
+  const truth = -0.005 * 0.5;
+  const { byStratum, byHorizon } = policies[0].evaluation;
+  expect(differences[0].difference.value).toBeGreaterThan(0.09);
+  expect(covers(differences[0].difference, truth)).toBe(true);
+  expect(covers(byStratum[0].improvement, truth)).toBe(true);
+  expect(covers(byHorizon[0].improvement, truth)).toBe(true);
+});

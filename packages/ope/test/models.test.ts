@@ -40,7 +40,9 @@ describe("propensities", () => {
       const truth = odds.map((value) => value / (odds[0] + odds[1] + odds[2]));
       return { state, mask, truth, action: random.categorical(truth), reward: 0 };
     });
-    const { loggingProbs } = crossFitPropensities(asEpisodes(steps.map((step) => [step])));
+    const { loggingProbs } = crossFitPropensities(asEpisodes(steps.map((step) => [step])), {
+      seed: 0,
+    });
     expect(
       meanGap(
         loggingProbs,

@@ -1,4 +1,4 @@
-import { LogError, type Matrix } from "@lp/core";
+import { LogError, type Matrix, sum } from "@lp/core";
 import type { Settings } from "../options.ts";
 import type { EvaluationLog } from "./input.ts";
 import { checkOutcomes, checkPropensities, rowError } from "./validate.ts";
@@ -30,48 +30,59 @@ export function stepsOf(log: EvaluationLog, settings: Pick<Settings, "gamma" | "
   const targetProbs = targetOf(log);
   checkOutcomes(log);
   const propensity = checkPropensities(log);
-  const { episodeOffsets: offsets, action, reward, q } = log;
-  const { gamma } = settings;
-  const horizon = Math.min(settings.horizon, longestEpisode(log));
-  const width = log.actions.length;
-  const ratio = new Float64Array(action.length);
-  const value = new Float64Array(action.length);
-  const residual = new Float64Array(action.length);
-  const continues = new Uint8Array(action.length);
-  const targetMass = new Float64Array(width);
-  const values = q ?? targetProbs; // One loop serves both cases; without `q` its sum is dropped.
-
+  const { episodeOffsets: offsets, action } = log;
+  const steps = {
+    log,
+    gamma: settings.gamma,
+    horizon: Math.min(settings.horizon, longestEpisode(log)),
+    ratio: new Float64Array(action.length),
+    value: new Float64Array(action.length),
+    residual: new Float64Array(action.length),
+    continues: new Uint8Array(action.length),
+    targetMass: new Float64Array(log.actions.length),
+  };
   for (let episode = 0; episode + 1 < offsets.length; episode++) {
-    const first = offsets[episode];
-    const end = Math.min(offsets[episode + 1], first + horizon);
-    for (let row = first; row < end; row++) {
-      const start = row * width;
-      let total = 0;
-      let expected = 0;
-      for (let choice = 0; choice < width; choice++) {
-        const probability = targetProbs[start + choice];
-        if (probability < 0) throw targetError(log, row, `a probability of ${probability}`);
-        total += probability;
-        expected += probability * values[start + choice];
-        targetMass[choice] += probability;
-      }
-      const gap = Math.abs(total - 1);
-      if (!(gap <= sumTolerance)) throw targetError(log, row, `a sum of ${total}`);
-      if (gap <= exactSum) total = 1;
-      ratio[row] = targetProbs[start + action[row]] / (total * propensity[row]);
-      residual[row] = reward[row];
-      if (row + 1 < end) continues[row] = 1;
-      if (!q) continue;
-      if (!Number.isFinite(expected)) {
-        const remedy = "Give every action a value, even one that is unavailable";
-        throw rowError(log, row, "q", `expected finite numbers, got ${expected}`, remedy);
-      }
-      value[row] = expected / total;
-      residual[row] -= q[start + action[row]];
-      if (row > first) residual[row - 1] += gamma * value[row];
-    }
+    const end = Math.min(offsets[episode + 1], offsets[episode] + steps.horizon);
+    reduceEpisode(steps, targetProbs, propensity, offsets[episode], end);
   }
-  return { log, gamma, horizon, ratio, value, residual, continues, targetMass };
+  return steps;
+}
+
+/** Fills in the rows from `first` up to `end`. */
+function reduceEpisode(
+  { log, gamma, ratio, value, residual, continues, targetMass }: Steps,
+  targetProbs: Matrix,
+  propensity: Float64Array,
+  first: number,
+  end: number,
+): void {
+  const { action, reward, q } = log;
+  const width = targetMass.length;
+  const values = q ?? targetProbs; // One loop serves both cases; without `q` its sum is dropped.
+  for (let row = first; row < end; row++) {
+    const start = row * width;
+    let total = 0;
+    let expected = 0;
+    let magnitude = 0;
+    for (let choice = 0; choice < width; choice++) {
+      const probability = targetProbs[start + choice];
+      total += probability;
+      magnitude += Math.abs(probability);
+      expected += probability * values[start + choice];
+      targetMass[choice] += probability;
+    }
+    const gap = Math.abs(total - 1);
+    if (!(gap <= sumTolerance) || magnitude > total) throw targetError(log, row);
+    if (gap <= exactSum) total = 1;
+    ratio[row] = targetProbs[start + action[row]] / (total * propensity[row]);
+    residual[row] = reward[row];
+    if (row + 1 < end) continues[row] = 1;
+    if (!q) continue;
+    if (!Number.isFinite(expected)) throw valueError(log, row, expected);
+    value[row] = expected / total;
+    residual[row] -= q[start + action[row]];
+    if (row > first) residual[row - 1] += gamma * value[row];
+  }
 }
 
 export function targetOf(log: EvaluationLog): Matrix {
@@ -80,9 +91,18 @@ export function targetOf(log: EvaluationLog): Matrix {
   throw new LogError({ file: log.file, column: "targetProbs" }, "there are none", remedy);
 }
 
-function targetError(log: EvaluationLog, row: number, found: string): LogError {
+function targetError(log: EvaluationLog, row: number): LogError {
+  const width = log.actions.length;
+  const own = targetOf(log).subarray(row * width, (row + 1) * width);
+  const negative = own.find((probability) => probability < 0);
+  const found = negative ? `a probability of ${negative}` : `a sum of ${sum(own)}`;
   const problem = `expected probabilities that sum to 1, got ${found}`;
   return rowError(log, row, "targetProbs", problem, "Give one for every action, not scores");
+}
+
+function valueError(log: EvaluationLog, row: number, found: number): LogError {
+  const remedy = "Give every action a value, even one that is unavailable";
+  return rowError(log, row, "q", `expected finite numbers, got ${found}`, remedy);
 }
 
 export function longestEpisode({ episodeOffsets: offsets }: EvaluationLog): number {

@@ -6,9 +6,8 @@ import {
 } from "../estimators/weighted.ts";
 import { intervalOf, standardError, widthOf } from "../inference/interval.ts";
 import { combine, type Replicates } from "../inference/resample.ts";
-
 import type { Settings } from "../options.ts";
-import type { Check, Estimate, Evaluation, HorizonResult, WeightSummary } from "../result.ts";
+import type { Check, Estimate, Evaluation, WeightSummary } from "../result.ts";
 import { learnersIn } from "../sums/learners.ts";
 import type { Table } from "../sums/table.ts";
 import { allPassed, type WeightEvidence, weightChecks } from "./checks.ts";
@@ -27,7 +26,7 @@ export interface Candidate {
 export interface Analysis extends Weighted {
   candidate: Candidate;
   weights: WeightSummary[];
-  byHorizon: HorizonResult[];
+  byHorizon: { horizon: number; candidate: Candidate }[];
 }
 
 const mostHorizons = 50;
@@ -82,10 +81,9 @@ export function analyse(table: Table, hasValues: boolean, settings: Settings): A
     ...weighted,
     candidate,
     weights: horizons.map((horizon) => summaries[horizon - 1]),
-    byHorizon: [...candidates, candidate].map(({ improvement, checks }, index) => ({
+    byHorizon: [...candidates, candidate].map((own, index) => ({
       horizon: horizons[index],
-      improvement,
-      adequate: allPassed(checks),
+      candidate: own,
     })),
   };
 }

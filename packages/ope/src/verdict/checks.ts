@@ -102,6 +102,10 @@ export function logChecks(
 ): Check[] {
   const { action, targetShare, weightedShare, z } = propensityCheck;
   const unsupported = `${percent(unsupportedMass)} of the target policy's choices`;
+  const remedy =
+    weightedShare < targetShare
+      ? "Either the logging policy seldom or never takes it in some states where the target does, or a rule overrode the choice after its probability was logged"
+      : "Log the probability after every rule that can override the choice";
   return [
     check(
       "support",
@@ -114,7 +118,7 @@ export function logChecks(
       Math.abs(z) < thresholds.propensityZ ||
         Math.abs(weightedShare - targetShare) < thresholds.propensityGap[source],
       "The propensities agree with the logged actions",
-      `The propensities do not match the logged actions: reweighted, action ${JSON.stringify(action)} makes up ${percent(weightedShare)} of decisions, where the target policy gives it ${percent(targetShare)}. Log the probability after every rule that can override the choice, and explore in every state.`,
+      `The propensities do not match the logged actions: reweighted, action ${JSON.stringify(action)} makes up ${percent(weightedShare)} of decisions, where the target policy gives it ${percent(targetShare)}. ${remedy}.`,
     ),
     check(
       "variation",

@@ -1,10 +1,11 @@
 import type { Marginal } from "../estimators/marginal-summary.ts";
 import { byEstimator, estimatesOf } from "../estimators/weighted.ts";
+import { allowanceOf, widened } from "../inference/allowance.ts";
 import { finite, intervalOf, standardError, zScoreOf } from "../inference/interval.ts";
 import { combine } from "../inference/resample.ts";
 import { checkNotEmpty } from "../log/validate.ts";
 import type { Settings } from "../options.ts";
-import type { Estimate, Evaluation, Sensitivity, StratumResult } from "../result.ts";
+import type { Evaluation, Sensitivity, StratumResult } from "../result.ts";
 import type { Profile } from "../sums/profile.ts";
 import type { Table } from "../sums/table.ts";
 import type { Tally } from "../sums/tally.ts";
@@ -72,7 +73,7 @@ export function summarize(
       learners: chosen.evidence.learners,
       episodes: table.slots[1].count,
       baseline: intervalOf(part.baseline, confidence),
-      improvement: chosen.improvement,
+      improvement: allowForUnsupported(chosen, profile).improvement,
       adequate: sound && allPassed(chosen.checks),
     };
   }
@@ -94,7 +95,11 @@ export function summarize(
     baseline: intervalOf(baseline, confidence),
     estimates,
     improvements,
-    byHorizon: analysis.byHorizon.map((row) => ({ ...row, adequate: sound && row.adequate })),
+    byHorizon: analysis.byHorizon.map(({ horizon, candidate }) => ({
+      horizon,
+      improvement: allowForUnsupported(candidate, profile).improvement,
+      adequate: sound && allPassed(candidate.checks),
+    })),
     byStratum: [...tally.strata]
       .sort(([a], [b]) => (a < b ? -1 : 1))
       .map(([stratum, table]) => stratumResult(stratum, table)),
@@ -135,13 +140,7 @@ export function underConfounding(
   settings: Settings,
 ): Evaluation {
   const plain = evaluation.improvement;
-  const moved = (end: number | null, from: number | null, to: number | null): number | null =>
-    end === null || from === null || to === null ? null : end + (to - from);
-  const widen = (own: Estimate): Estimate => ({
-    value: own.value,
-    lower: moved(own.lower, plain.lower, lower),
-    upper: moved(own.upper, plain.upper, upper),
-  });
+  const allowance = allowanceOf(plain, { lower, upper });
   const improvement = { value: plain.value, lower, upper };
   const recommended = { ...grounds.recommended, improvement };
   // A rival estimator has not been bounded, so it cannot stand in for the recommended one's assumption.
@@ -152,7 +151,7 @@ export function underConfounding(
   const decision = decide({ ...grounds, recommended, weighted, confounding: strength }, settings);
   const byStratum = evaluation.byStratum.map((row) => ({
     ...row,
-    improvement: widen(row.improvement),
+    improvement: widened(row.improvement, allowance),
   }));
   return { ...evaluation, ...decision, improvement, byStratum };
 }

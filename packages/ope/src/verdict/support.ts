@@ -1,4 +1,5 @@
 import { sum } from "@lp/core";
+import { widened } from "../inference/allowance.ts";
 import type { Profile } from "../sums/profile.ts";
 import type { Candidate } from "./candidates.ts";
 
@@ -20,9 +21,10 @@ export function unsupportedShare(profile: Profile): number {
  * such decision is allowed to change an episode's return by the range of the logged returns. Nothing
  * corrects `q` for an action that the log lacks, so all that it credits one with may be wrong too.
  */
-export function allowForUnsupported(candidate: Candidate, profile: Profile): Candidate {
-  const { value, lower, upper } = candidate.improvement;
-  if (lower === null || upper === null) return candidate;
+export function allowForUnsupported<T extends Pick<Candidate, "name" | "improvement">>(
+  candidate: T,
+  profile: Profile,
+): T {
   const { returns, episodes, unsupported, absentCredit, taken } = profile;
   const credit = Math.max(
     unsupported.credit,
@@ -31,5 +33,8 @@ export function allowForUnsupported(candidate: Candidate, profile: Profile): Can
   const margin =
     Math.min(1, unsupportedDecisions(profile) / episodes) * (returns.most - returns.least) +
     (candidate.name === "snips" ? 0 : credit / episodes);
-  return { ...candidate, improvement: { value, lower: lower - margin, upper: upper + margin } };
+  return {
+    ...candidate,
+    improvement: widened(candidate.improvement, { below: margin, above: margin }),
+  };
 }

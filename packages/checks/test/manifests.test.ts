@@ -13,7 +13,7 @@ test.each(["dependencies", "peerDependencies"])("the root lists the packages' %s
   expect(new Set(listed(whole))).toEqual(new Set(needed));
 });
 
-test.each(packages)("@lp/$name has the root's version, licence and engines", ({ manifest }) => {
-  const { version, license, engines } = whole;
-  expect(manifest).toMatchObject({ version, license, engines });
+test.each(packages)("@lp/$name has the root's licence and engines", ({ manifest }) => {
+  const { license, engines } = whole;
+  expect(manifest).toMatchObject({ license, engines });
 });

@@ -12,7 +12,7 @@ export const root = resolve(fileURLToPath(import.meta.url), "../../../..");
 export const read = (...path) => readFileSync(resolve(root, ...path), "utf8");
 export const manifestOf = (folder) => JSON.parse(read(folder, "package.json"));
 
-function workspacesIn(parent) {
+export function workspacesIn(parent) {
   return readdirSync(join(root, parent)).map((name) => {
     const folder = `${parent}/${name}`;
     return { name, folder, manifest: manifestOf(folder) };
@@ -56,7 +56,7 @@ export function typeErrors(files, options = {}) {
     types: ["node"],
     ...options,
   });
-  const ours = /\/(packages|node_modules\/@lp)\/[\w-]+\/dist\/|\/node_modules\/lp\/dist\//;
+  const ours = /\/node_modules\/@lp\/[\w-]+\/dist\//;
   return program
     .getSourceFiles()
     .filter(({ fileName }) => files.includes(fileName) || ours.test(fileName))

@@ -166,9 +166,6 @@ importers:
       '@lp/ppo':
         specifier: workspace:^
         version: link:../../packages/ppo
-      '@lp/rewards':
-        specifier: workspace:^
-        version: link:../../packages/rewards
       '@lp/simulator':
         specifier: workspace:^
         version: link:../../packages/simulator

@@ -15,7 +15,7 @@ import { type RuleSettings, ruleBased } from "./methods/rule-based.ts";
 import { course, pathLength, type World } from "./world.ts";
 
 /** A method that is ready to be tested. */
-export interface Trained {
+interface Trained {
   method: Method;
   /** The mean reward in each round of training, exploration included. */
   curve?: number[];

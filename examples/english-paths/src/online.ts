@@ -1,7 +1,7 @@
-import { type LearningEvent, Random } from "@lp/core";
+import { type LearningEvent, mean, Random } from "@lp/core";
 import { type LoggedPath, type PathAgent, type PathObservation, updateAgent } from "@lp/pipeline";
 import { recallAll } from "./methods/method.ts";
-import { followPaths, type PathResults, sum } from "./paths.ts";
+import { followPaths, type PathResults } from "./paths.ts";
 import { course, drawCases } from "./world.ts";
 
 /** One batch of served learners, and the update of eq. 23 that followed. */
@@ -55,8 +55,7 @@ export async function onlinePhase(
     const after = await agent.policy.decide(seen);
     results.push({
       ...outcome,
-      adjustmentRate:
-        sum(after.map(({ action }, at) => Number(action !== before[at].action))) / seen.length,
+      adjustmentRate: mean(after.map(({ action }, at) => Number(action !== before[at].action))),
       repeatExposure: repeats / seen.length,
       delay: await meanDelay(agent, paths.slice(0, 4), random),
     });
@@ -80,5 +79,5 @@ async function meanDelay(
       times.push(performance.now() - start);
     }
   }
-  return sum(times) / times.length;
+  return mean(times);
 }

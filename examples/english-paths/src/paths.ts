@@ -1,4 +1,4 @@
-import type { LearningEvent } from "@lp/core";
+import { argmax, type LearningEvent, mean, sum } from "@lp/core";
 import type { PathAgent } from "@lp/pipeline";
 import type { SimulatedLearner } from "@lp/simulator";
 import { type Method, recallAll } from "./methods/method.ts";
@@ -18,8 +18,6 @@ export interface PathResults {
 
 /** Gives each of these learners, by their place in the cases, their next resource. */
 type Teach = (active: number[], learners: SimulatedLearner[]) => Promise<LearningEvent[]>;
-
-export const sum = (values: Iterable<number>): number => [...values].reduce((a, b) => a + b, 0);
 
 /** Every method meets the same learners with the same luck. `yardstick` only works out rewards. */
 export async function followPaths(
@@ -46,7 +44,7 @@ export async function followPaths(
     ({ learner }, at) => sum(learners[at].mastery()) - sum(learner.mastery()),
   );
   return {
-    masteryGain: sum(gains) / cases.length,
+    masteryGain: mean(gains),
     completionRate: completed / steps,
     averageReward: reward / steps,
     steps: steps / cases.length,
@@ -76,5 +74,5 @@ export const byLogger: Teach = async (active, learners) =>
 export const byOracle: Teach = async (active, learners) =>
   active.map((at) => {
     const gains = course.catalog.map(({ id }) => learners[at].expectedGain(id));
-    return learners[at].respond({ item: course.catalog[gains.indexOf(Math.max(...gains))].id });
+    return learners[at].respond({ item: course.catalog[argmax(gains)].id });
   });

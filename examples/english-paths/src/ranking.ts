@@ -1,6 +1,5 @@
-import type { LearningEvent } from "@lp/core";
+import { type LearningEvent, mean, sum } from "@lp/core";
 import type { Method } from "./methods/method.ts";
-import { sum } from "./paths.ts";
 import { type Case, course, isPositive, itemNumbers } from "./world.ts";
 
 /** Eqs. 24 and 25 of a ranking. */
@@ -102,9 +101,8 @@ export async function rankingTest(
         found.loggedCandidates.push(quality(within, [positive], relevance));
     });
     const means = Object.entries(found).map(([name, all]) => {
-      const mean = (measure: keyof Quality): number =>
-        sum(all.map((one) => one[measure])) / all.length;
-      return [name, { accuracy: mean("accuracy"), ndcg: mean("ndcg") }];
+      const over = (measure: keyof Quality): number => mean(all.map((one) => one[measure]));
+      return [name, { accuracy: over("accuracy"), ndcg: over("ndcg") }];
     });
     return Object.fromEntries(means);
   };

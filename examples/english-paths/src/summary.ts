@@ -1,9 +1,7 @@
+import { mean, sum } from "@lp/core";
 import tQuantile from "@stdlib/stats-base-dists-t-quantile";
 import type { Name, Result } from "./experiment.ts";
 import type { OnlineRound } from "./online.ts";
-import { sum } from "./paths.ts";
-
-const mean = (values: readonly number[]): number => sum(values) / values.length;
 
 /** The mean over seeds and, given two or more, the half-width of its 95% t interval. */
 export function interval(values: readonly number[], digits: number, scale = 1): string {

@@ -45,10 +45,7 @@ export function explainCandidates(
   const rules = candidateRules(options);
   const chosen = new Set(selectCandidates(curriculum, learner, rules).items);
   const screening = new Screening(curriculum, learner, rules);
-  return Array.from(items ?? chosen, (item) => {
-    checkNumber("item", item, { integer: true, min: 0, below: curriculum.items.length });
-    return explainItem(screening, item, chosen.has(item));
-  });
+  return Array.from(items ?? chosen, (item) => explainItem(screening, item, chosen.has(item)));
 }
 
 /**
@@ -63,6 +60,7 @@ export function explainItem(
   quoted: ArrayLike<number> = screening.learner.mastery,
 ): Reason {
   const { items, graph } = screening.curriculum;
+  checkNumber("item", item, { integer: true, min: 0, below: items.length });
   const subject = { screening, item, kept, quoted };
   const { cause, skill, text } = closed(subject) ?? needed(subject) ?? unneeded(subject);
   const score = screening.score(item);
@@ -91,8 +89,10 @@ function closed(subject: Subject): Finding | undefined {
   const skill = screening.lock(item);
   if (skill < 0) return undefined;
   const { unlockAt } = screening.rules;
-  const text = `It is locked until ${withMastery(subject, skill, unlockAt)} reaches ${percent(unlockAt)}.`;
-  return { cause: "locked", skill, text };
+  const condition = isUnproven(subject, skill, unlockAt)
+    ? `this learner's own answers bear out ${withMastery(subject, skill)}`
+    : `${withMastery(subject, skill, unlockAt)} reaches ${percent(unlockAt)}`;
+  return { cause: "locked", skill, text: `It is locked until ${condition}.` };
 }
 
 function needed(subject: Subject): Finding | undefined {
@@ -108,8 +108,10 @@ function needed(subject: Subject): Finding | undefined {
       ? { cause: broken, skill, text: `It ${fault(subject, broken)}.` }
       : { cause: "outranked", skill, text: "It is suitable, but others fit better." };
   }
-  const taught = withMastery(subject, skill, screening.rules.masteredAt);
-  let text = `It teaches ${taught}, which ${purpose(subject, skill)}.`;
+  const { masteredAt } = screening.rules;
+  let text = isUnproven(subject, skill, masteredAt)
+    ? `It checks ${withMastery(subject, skill)}, which this learner's own answers have yet to bear out.`
+    : `It teaches ${withMastery(subject, skill, masteredAt)}, which ${purpose(subject, skill)}.`;
   if (broken) text += ` It ${fault(subject, broken)}, but nothing open fits better.`;
   else if (screening.exposures(item) > 0) text += ` It ${fault(subject, "exposure")}.`;
   return { cause: "needed", skill, text };
@@ -168,6 +170,11 @@ function weakest({ screening: { learner } }: Subject, skills: Int32Array): numbe
 function nameOf({ screening }: Subject, skill: number): string {
   const name = screening.curriculum.graph.skills[skill];
   return /^[\d.]+$/.test(name) ? `skill ${name}` : name;
+}
+
+/** Whether a skill is estimated to have reached `threshold`, though the rules do not yet count it so. */
+function isUnproven({ screening, quoted }: Subject, skill: number, threshold: number): boolean {
+  return quoted[skill] >= threshold && screening.learner.mastery[skill] < threshold;
 }
 
 /** Rounding never shows a skill as having reached a `threshold` that it misses. */

@@ -8,16 +8,17 @@ export interface LearnerState {
   mastery: ArrayLike<number>;
   /** How often each item has been shown. */
   exposures?: ReadonlyMap<number, number>;
-  /** The skills to reach. Default, and if empty: every skill that an item teaches. */
+  /** The skills to reach. @defaultValue if absent or empty, every skill that an item teaches */
   goal?: readonly number[];
-  /** The only items that may be offered. @defaultValue all */
-  allowed?: ReadonlySet<number>;
+  /** The only items that may be offered, as a set or a test. @defaultValue all */
+  allowed?: Pick<ReadonlySet<number>, "has">;
 }
 
 /** A state that {@link recordAnswer} can keep up to date. */
 export interface TrackedLearner extends LearnerState {
   mastery: Float64Array;
   exposures: Map<number, number>;
+  allowed?: ReadonlySet<number>;
 }
 
 type ByName = ReadonlyMap<string, number> | Readonly<Record<string, number>>;

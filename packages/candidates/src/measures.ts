@@ -24,6 +24,7 @@ export function itemMastery(
   return meanMastery(curriculum.itemSkills, mastery, item);
 }
 
+/** The mean mastery of the skills in one row of a list. For none, 0.5. */
 export function meanMastery(
   { offsets, values }: Lists,
   mastery: ArrayLike<number>,

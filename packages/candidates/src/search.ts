@@ -51,9 +51,13 @@ function isPromising(
   ceiling: number,
 ): boolean {
   const level = meanMastery(shelves.skills, learner.mastery, shelf);
-  const easiest = shelves.difficulty[shelves.items.offsets[shelf]];
-  const hardest = shelves.difficulty[shelves.items.offsets[shelf + 1] - 1];
-  const leastGap = Math.max(0, easiest - level, level - hardest);
+  const start = shelves.items.offsets[shelf];
+  const end = shelves.items.offsets[shelf + 1];
+  const harder = placeOf(shelves, start, end, level);
+  const leastGap = Math.min(
+    harder > start ? level - shelves.difficulty[harder - 1] : 1,
+    harder < end ? shelves.difficulty[harder] - level : 1,
+  );
   return best.admits(ceiling * (1 - leastGap) + rules.ratingWeight * shelves.bestRating[shelf]);
 }
 

@@ -50,7 +50,8 @@ export function placeOf(
   end: number,
   level: number,
 ): number {
-  let [low, high] = [start, end];
+  let low = start;
+  let high = end;
   while (low < high) {
     const middle = (low + high) >>> 1;
     if (difficulty[middle] < level) low = middle + 1;

@@ -2,11 +2,14 @@ import fc from "fast-check";
 import { expect, test } from "vitest";
 import {
   buildCurriculum,
+  candidateRules,
   coherence,
   describeLearner,
   explainCandidates,
+  explainItem,
   learnability,
   recordAnswer,
+  Screening,
   selectCandidates,
 } from "../src/index.ts";
 
@@ -65,6 +68,21 @@ test("a near miss is not rounded up to the threshold", () => {
   const curriculum = buildCurriculum(plain("a", "b"), links("ab"));
   const [{ text }] = explainCandidates(curriculum, { mastery: [0.599, 0] }, {}, [1]);
   expect(text).toBe("It is locked until a (mastery 59%) reaches 60%.");
+});
+
+test("a reason says where a skill leads, and which estimates have yet to be shown", () => {
+  const curriculum = buildCurriculum(plain("1", "b", "c"), links("1b", "bc"));
+  const screening = new Screening(
+    curriculum,
+    { mastery: [0.59, 0, 0], goal: [2] },
+    candidateRules(),
+  );
+  const text = (item, quoted) => explainItem(screening, item, item === 0, quoted).text;
+  expect(text(0, [0.7, 0, 0])).toBe(
+    "It teaches skill 1 (mastery 70%), which comes before b, on the way to c.",
+  );
+  expect(text(0, [0.95, 0, 0])).toMatch(/^It checks skill 1 \(mastery 95%\)/);
+  expect(text(1, [0.95, 0, 0])).toMatch(/locked until .* answers bear out skill 1 \(mastery 95%\)/);
 });
 
 test("an empty set relaxes, reviews, completes or is blocked, and says which", () => {

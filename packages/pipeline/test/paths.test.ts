@@ -1,11 +1,15 @@
 import { Random } from "@lp/core";
 import { cleanEvents, historyOf } from "@lp/encoding";
+import { defaultPathWeights } from "@lp/rewards";
 import { compareWithLogger, englishCourse, SimulatedLearner, simulateEvents } from "@lp/simulator";
 import { tf, useBackend } from "@lp/tensor";
 import { beforeAll, expect, test } from "vitest";
 import { judgePathModel, type PathModel, PathTutor, trainPaths } from "../src/index.ts";
 import { parseModel, serializeModel } from "../src/node.ts";
 import { FittedLearners } from "../src/paths/fitted-learners.ts";
+import { pathWorth, trimPath } from "../src/paths/path-worth.ts";
+import { sampleLog } from "../src/paths/samples.ts";
+import { pathSettings } from "../src/paths/settings.ts";
 import { pathVerdict } from "../src/paths/verdict.ts";
 
 const course = englishCourse();
@@ -38,6 +42,35 @@ test("a policy trained from the log alone earns a trial, and beats the logger in
 test("neither the model nor its report names a learner", () => {
   const text = serializeModel(trained.model).text + JSON.stringify(trained.report);
   expect(log.learner.values.filter((id) => text.includes(`"${id}"`))).toEqual([]);
+});
+
+test("a model holds the value of every setting, and its settings are a valid configuration", () => {
+  const { agent, config: saved } = trained.model;
+  expect(agent.reward).toEqual(defaultPathWeights);
+  expect(saved).toMatchObject({
+    reward: agent.reward,
+    rules: agent.rules,
+    gamma: agent.gamma,
+    judgeShare: 0.3,
+    encoder: { stateSize: 16, window: 12, epochs: 3 },
+    ppo: { steps: 4096, lambda: 0.5 },
+  });
+  expect(pathSettings(JSON.parse(JSON.stringify(saved)))).toEqual(saved);
+});
+
+test("trimming what is known before a path leaves its worth as it was", () => {
+  const model = tutor.agent.encoder.knowledge;
+  for (let learner = 0; learner < 50; learner++) {
+    const history = historyOf(log, learner);
+    const path = { start: model.recall(history.slice(0, -5)), events: history.slice(-5) };
+    expect(pathWorth(model, trimPath(model, path))).toEqual(pathWorth(model, path));
+  }
+});
+
+test("one very long history does not crowd the others out of a sample", () => {
+  const long = Array.from({ length: 3000 }, () => ({ learner: "a", item: "x", outcome: 1 }));
+  const sample = sampleLog(cleanEvents([...long, { learner: "b", item: "x", outcome: 0 }]));
+  expect([...sample.learnerOffsets]).toEqual([0, 1000, 1001]);
 });
 
 test("fitted learners succeed as often as the model forecasts", () => {
@@ -154,6 +187,7 @@ test("three bare events still give a path, with no claim; a cycle or a wrong set
   const few = ["x", "y", "z"].map((item, at) => ({ learner: "a", item, outcome: at % 2 }));
   const { report } = await trainPaths(few, { config: { ...config, ppo: { steps: 64 } } });
   expect(report).toMatchObject({ verdict: "inconclusive", judgement: undefined });
+  expect(report.reasons[1]).toContain("about 170 learners");
   expect(report.examples[1].plan.steps.length).toBeGreaterThan(0);
   const cycle = [
     { prerequisite: "x", skill: "y" },

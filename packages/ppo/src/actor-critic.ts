@@ -1,4 +1,4 @@
-import { DivergenceError, type Random } from "@lp/core";
+import { argmax, DivergenceError, type Random } from "@lp/core";
 import { type Compiled, compile, Parameters, type tf } from "@lp/tensor";
 import { nameInputs, type Observation, ObservationTable } from "./observations.ts";
 import type { Scorer } from "./scorer.ts";
@@ -9,6 +9,7 @@ export interface SavedActorCritic {
   valueScale: number;
 }
 
+/** What the policy makes of some observations. */
 export interface Assessment {
   /** `[rows, actions]`: eq. 19. A row in which no action is allowed is all zeros. */
   probabilities: Float64Array;
@@ -16,6 +17,7 @@ export interface Assessment {
   values: Float64Array;
 }
 
+/** The choice for one observation. */
 export interface Decision {
   /** −1 where no action is allowed. */
   action: number;
@@ -89,22 +91,25 @@ export class ActorCritic {
     const { probabilities, values } = await this.assess(observations);
     return Array.from(values, (value, row) => {
       const own = probabilities.subarray(row * actions, (row + 1) * actions);
-      const highest = own.reduce((a, b) => Math.max(a, b));
-      if (highest === 0) return { action: -1, propensity: 0, probabilities: own, value };
-      const action = random ? random.categorical(own) : own.indexOf(highest);
+      const best = argmax(own);
+      if (own[best] === 0) return { action: -1, propensity: 0, probabilities: own, value };
+      const action = random ? random.categorical(own) : best;
       return { action, propensity: random ? own[action] : 1, probabilities: own, value };
     });
   }
 
+  /** The weights, as plain data. */
   async export(): Promise<SavedActorCritic> {
     return { weights: await this.parameters.export(), valueScale: this.valueScale };
   }
 
+  /** Replaces the weights with exported ones. */
   import({ weights, valueScale }: SavedActorCritic): void {
     this.parameters.import(weights);
     this.valueScale = valueScale;
   }
 
+  /** Frees the weights. */
   dispose(): void {
     this.forward.dispose();
     this.parameters.dispose();

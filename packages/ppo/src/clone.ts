@@ -4,8 +4,10 @@ import type { ActorCritic } from "./actor-critic.ts";
 import { Descent } from "./descent.ts";
 import { type Demonstration, packSteps } from "./logged.ts";
 import { crossEntropy } from "./losses.ts";
+import { createPause } from "./pause.ts";
 import { positiveInteger } from "./settings.ts";
 
+/** Options of {@link cloneBehavior}. */
 export interface CloneOptions {
   /** @defaultValue 5 */
   epochs?: number;
@@ -50,7 +52,11 @@ export async function cloneBehavior(
   );
   try {
     descent.load(table, table.rows, [actions]);
-    for (let epoch = 0; epoch < epochs; epoch++) descent.pass(batchSize, random, entropyWeight);
+    const pause = createPause();
+    for (let epoch = 0; epoch < epochs; epoch++) {
+      await pause();
+      descent.pass(batchSize, random, entropyWeight);
+    }
   } finally {
     descent.dispose();
   }

@@ -12,7 +12,7 @@ import type { ActorCritic } from "./actor-critic.ts";
 import { type Column, nameInputs, type ObservationTable } from "./observations.ts";
 
 /** What the policy makes of a minibatch: `[rows, actions]` and `[rows]`. */
-export interface Outputs {
+interface Outputs {
   logProbabilities: tf.Tensor;
   values: tf.Tensor;
 }

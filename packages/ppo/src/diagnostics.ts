@@ -1,3 +1,5 @@
+import { mean } from "@lp/core";
+
 /** How an update went, measured after it over the whole batch. */
 export interface Diagnostics {
   /** The mean KL(before ‖ after), exact over each step's candidates. */
@@ -22,11 +24,16 @@ export function meanKl(before: Float64Array, after: Float64Array, rows: number):
 }
 
 export function meanEntropy(probabilities: Float64Array, rows: number): number {
-  return probabilities.reduce((sum, p) => (p > 0 ? sum - p * Math.log(p) : sum), 0) / rows;
+  let total = 0;
+  for (const probability of probabilities) {
+    if (probability > 0) total -= probability * Math.log(probability);
+  }
+  return total / rows;
 }
 
 export function moments(values: Float64Array): { mean: number; variance: number } {
-  const mean = values.reduce((sum, value) => sum + value, 0) / values.length;
-  const squares = values.reduce((sum, value) => sum + (value - mean) ** 2, 0);
-  return { mean, variance: squares / values.length };
+  const centre = mean(values);
+  let squares = 0;
+  for (const value of values) squares += (value - centre) ** 2;
+  return { mean: centre, variance: squares / values.length };
 }

@@ -45,11 +45,25 @@ export function nameInputs(scorer: Scorer, tensors: readonly tf.Tensor[]): Tenso
   return Object.fromEntries(names.map((name, index) => [name, tensors[index]]));
 }
 
+type Part = Field & Column & { name: string; width: number };
+
+function finiteAt(name: string, values: ArrayLike<number>, at: number): number {
+  const value = values[at];
+  return Number.isFinite(value) ? value : checkNumber(`An observation's ${name}[${at}]`, value);
+}
+
+function wrongLength(name: string, given: ArrayLike<number> | undefined, expected: string): Error {
+  const got = given ? given.length : "none";
+  return new LpError(`An observation's "${name}" must have ${expected}; got ${got}.`);
+}
+
 /** Observations, checked and copied into one flat array for each field. It grows as needed. */
 export class ObservationTable {
   rows = 0;
   private capacity = 0;
-  private readonly parts: (Field & Column & { name: string; width: number })[];
+  private readonly fields: Part[];
+  /** The fields, and then the mask. */
+  private readonly parts: Part[];
 
   constructor(private readonly scorer: Scorer) {
     const actions = checkNumber("actions", scorer.actions, { integer: true, min: 1 });
@@ -61,6 +75,7 @@ export class ObservationTable {
       width: field.size * (field.perCandidate ? actions : 1),
       values: field.integer ? new Int32Array() : new Float32Array(),
     }));
+    this.fields = this.parts.slice(0, -1);
   }
 
   /** `[rows, actions]`: 1 where allowed. */
@@ -73,24 +88,18 @@ export class ObservationTable {
     this.reserve(row + 1);
     const fields = fieldsOf(observation);
     const count = candidateCount(this.scorer, fields);
-    for (const { name, size, perCandidate, width, values } of this.parts) {
+    for (const { name, size, perCandidate, width, values } of this.fields) {
       const given = fields[name];
-      const length = name === "mask" ? count : perCandidate ? count * size : size;
-      if (given?.length !== length && (given || name !== "mask")) {
+      const length = perCandidate ? count * size : size;
+      if (given?.length !== length) {
         const most = perCandidate ? ` (${size} for each candidate, up to ${width / size})` : "";
-        const got = given ? given.length : "none";
-        throw new LpError(
-          `An observation's "${name}" must have ${length} numbers${most}; got ${got}.`,
-        );
+        throw wrongLength(name, given, `${length} numbers${most}`);
       }
       const start = row * width;
-      for (let at = 0; at < length; at++) {
-        const value = given ? given[at] : 1;
-        if (!Number.isFinite(value)) checkNumber(`An observation's ${name}[${at}]`, value);
-        values[start + at] = name === "mask" ? Number(value !== 0) : value;
-      }
+      for (let at = 0; at < length; at++) values[start + at] = finiteAt(name, given, at);
       if (length < width) values.fill(0, start + length, start + width);
     }
+    this.writeMask(fields.mask, count, row);
     this.rows = Math.max(this.rows, row + 1);
     return row;
   }
@@ -102,6 +111,15 @@ export class ObservationTable {
       values: values.subarray(start * width, (start + count) * width),
       shape: [count, ...shape],
     }));
+  }
+
+  private writeMask(given: ArrayLike<number> | undefined, count: number, row: number): void {
+    if (given && given.length !== count) throw wrongLength("mask", given, `${count} numbers`);
+    const { values, width } = this.parts[this.fields.length];
+    for (let at = 0; at < width; at++) {
+      const allowed = at < count && (!given || finiteAt("mask", given, at) !== 0);
+      values[row * width + at] = allowed ? 1 : 0;
+    }
   }
 
   private reserve(rows: number): void {

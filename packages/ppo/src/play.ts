@@ -3,8 +3,10 @@ import type { ActorCritic } from "./actor-critic.ts";
 import type { Environments } from "./environments.ts";
 import { Episodes } from "./episodes.ts";
 import { offersAction } from "./observations.ts";
+import { createPause } from "./pause.ts";
 import { positiveInteger } from "./settings.ts";
 
+/** Options of {@link play}. */
 export interface PlayOptions {
   episodes: number;
   /** Policies that are played with one seed meet the same episodes. @defaultValue 0 */
@@ -27,6 +29,7 @@ export async function play(
   const random = Random.fromSeed(seed, "actions to play");
   const episodes = new Episodes(environments, policy.scorer, random);
   const { observations, running } = episodes;
+  const pause = createPause();
   // Whole waves, since stopping at the first episodes to end would favour short ones.
   for (let first = 0; first < count; first += episodes.slots.length) {
     const wave = episodes.slots.slice(0, count - first);
@@ -36,6 +39,7 @@ export async function play(
     );
     let slots = wave.filter((slot) => offersAction(policy.scorer, observations[slot]));
     for (let step = 0; step < maxSteps && slots.length > 0; step++) {
+      await pause();
       const seen = slots.map((slot) => observations[slot]);
       const decisions = await policy.decide(seen, greedy ? undefined : random);
       const ended = await episodes.advance(

@@ -2,13 +2,21 @@ import type { Random } from "@lp/core";
 import type { ActorCritic } from "./actor-critic.ts";
 import type { Episodes } from "./episodes.ts";
 import type { ObservationTable } from "./observations.ts";
+import type { Pause } from "./pause.ts";
 import type { Experience } from "./update.ts";
+
+interface RolloutOptions {
+  table: ObservationTable;
+  steps: number;
+  random: Random;
+  pause: Pause;
+}
 
 /** Follows the policy for `steps` steps in every slot, storing what it saw in `table`. */
 export async function collectRollout(
   policy: ActorCritic,
   episodes: Episodes,
-  { table, steps, random }: { table: ObservationTable; steps: number; random: Random },
+  { table, steps, random, pause }: RolloutOptions,
 ): Promise<Experience> {
   const { slots } = episodes;
   const lanes = slots.length;
@@ -24,6 +32,7 @@ export async function collectRollout(
   const cutOff: number[] = [];
 
   for (let first = 0; first < rows; first += lanes) {
+    await pause();
     for (const slot of slots) table.write(episodes.observations[slot], first + slot);
     const assessment = await policy.assessRows(table, first, lanes);
     reference.set(assessment.probabilities, first * width);

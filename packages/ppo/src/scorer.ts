@@ -11,6 +11,7 @@ export interface Field {
   integer?: boolean;
 }
 
+/** Weights or inputs, by name. */
 export type Tensors = Record<string, tf.Tensor>;
 
 /** The actor's score q(s, a) of eq. 19 and the critic's value V(s), as one function of weights. */
@@ -64,6 +65,7 @@ export function perceptron(
   };
 }
 
+/** Options of {@link vectorScorer}. */
 export interface VectorScorerOptions {
   stateSize: number;
   actions: number;
@@ -92,6 +94,7 @@ export function vectorScorer(options: VectorScorerOptions): Scorer {
   };
 }
 
+/** Options of {@link candidateScorer}. */
 export interface CandidateScorerOptions extends VectorScorerOptions {
   /** How many numbers describe each candidate. `actions` is the most candidates at once. */
   featureSize: number;

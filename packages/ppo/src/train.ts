@@ -1,10 +1,11 @@
-import { checkNumber, type JobOptions, ModelError, Random } from "@lp/core";
+import { checkNumber, type JobOptions, ModelError, mean, Random } from "@lp/core";
 import type { AdamState } from "@lp/tensor";
 import type { ActorCritic, SavedActorCritic } from "./actor-critic.ts";
 import type { Diagnostics } from "./diagnostics.ts";
 import type { Environments } from "./environments.ts";
 import { type Episode, Episodes } from "./episodes.ts";
 import { ObservationTable } from "./observations.ts";
+import { createPause } from "./pause.ts";
 import { collectRollout } from "./rollout.ts";
 import { positiveInteger, type UpdateSettings, updateSettings } from "./settings.ts";
 import { Updater } from "./update.ts";
@@ -30,6 +31,7 @@ export interface Checkpoint {
   rounds: Round[];
 }
 
+/** Options of {@link trainPpo}. */
 export interface PpoOptions extends Partial<UpdateSettings>, JobOptions {
   /** Steps over all environments, rounded up to a whole step in each. */
   steps: number;
@@ -47,6 +49,7 @@ export interface PpoOptions extends Partial<UpdateSettings>, JobOptions {
 
 /**
  * Trains `policy` in place by proximal policy optimization, and returns the record of each round.
+ * It lets the event loop turn as it goes.
  *
  * Schulman et al. (2017); Xu & Yin, doi:10.65102/is20261005, eqs. 19–21.
  */
@@ -71,7 +74,8 @@ export async function trainPpo(
 
   const table = new ObservationTable(policy.scorer);
   const rounds = [...(resume?.rounds ?? [])];
-  const updater = new Updater(policy, settings, { maxKl });
+  const pause = createPause();
+  const updater = new Updater(policy, settings, { maxKl }, pause);
   const { optimizer } = updater.descent;
   const checkpoint = async (): Promise<Checkpoint> => ({
     policy: await policy.export(),
@@ -90,14 +94,14 @@ export async function trainPpo(
     for (let done = rounds.at(-1)?.steps ?? 0; done < total; ) {
       options.signal?.throwIfAborted();
       const steps = Math.min(rolloutSteps, Math.ceil((total - done) / lanes));
-      const experience = await collectRollout(policy, episodes, { table, steps, random });
+      const experience = await collectRollout(policy, episodes, { table, steps, random, pause });
       const diagnostics = await updater.update(experience, done / total, random);
       done += steps * lanes;
 
       const returns = episodes.finished.splice(0).map((episode) => episode.total);
       const round: Round = {
         steps: done,
-        meanReward: mean(Array.from(experience.rewards)),
+        meanReward: mean(experience.rewards),
         episodes: returns.length,
         ...(returns.length > 0 && { meanReturn: mean(returns) }),
         ...diagnostics,
@@ -105,15 +109,9 @@ export async function trainPpo(
       rounds.push(round);
       await options.onRound?.(round, checkpoint);
       options.onProgress?.({ stage: "Training the policy", done: Math.min(done, total), total });
-      // Promises alone never yield to timers or signals, so nothing could abort the job.
-      if (options.signal) await new Promise((resolve) => setTimeout(resolve));
     }
     return rounds;
   } finally {
     updater.descent.dispose();
   }
-}
-
-function mean(values: readonly number[]): number {
-  return values.reduce((sum, value) => sum + value, 0) / values.length;
 }

@@ -6,6 +6,7 @@ import { Descent } from "./descent.ts";
 import { type Diagnostics, meanEntropy, meanKl, moments } from "./diagnostics.ts";
 import { clippedSurrogate, crossEntropy, meanSquaredError, surrogateCeiling } from "./losses.ts";
 import type { Column, ObservationTable } from "./observations.ts";
+import { createPause, type Pause } from "./pause.ts";
 import { scheduled, type UpdateSettings } from "./settings.ts";
 
 /** A batch of steps, each with the candidates that it was chosen from. */
@@ -18,7 +19,7 @@ export interface Experience extends Transitions {
   reference: Float64Array;
 }
 
-export interface Restraint {
+interface Restraint {
   /** The weight of KL(reference ‖ policy) in the loss. */
   klWeight?: number;
   /** The pass that takes KL beyond this is taken back until it fits, and is the last. */
@@ -33,6 +34,7 @@ export class Updater {
     private readonly policy: ActorCritic,
     private readonly settings: UpdateSettings,
     private readonly restraint: Restraint = {},
+    private readonly pause: Pause = createPause(),
   ) {
     const explores = [settings.entropyWeight].flat().some((weight) => weight > 0);
     const optimizer = { ...settings, learningRate: scheduled(settings.learningRate, 0) };
@@ -64,6 +66,7 @@ export class Updater {
 
     let epochs = 0;
     for (let stopped = false; epochs < settings.epochs && !stopped; epochs++) {
+      await this.pause();
       const pass = (): void => descent.pass(settings.batchSize, random, entropyWeight);
       if (this.restraint.maxKl === undefined) pass();
       else stopped = await this.withinKl(pass, experience, this.restraint.maxKl);

@@ -1,4 +1,4 @@
-import { Random } from "@lp/core";
+import { mean, Random } from "@lp/core";
 import { tf, useBackend } from "@lp/tensor";
 import { expect, test } from "vitest";
 import { ActorCritic, candidateScorer, play, trainPpo, vectorScorer } from "../src/index.ts";
@@ -9,7 +9,6 @@ const chooser = () => candidateScorer({ stateSize: 1, featureSize: 1, actions: 5
 const walker = (actions = 3) => vectorScorer({ stateSize: 1, actions, hidden: [8] });
 const quick = { steps: 2048, rolloutSteps: 16, epochs: 3, learningRate: 0.02 };
 const short = { ...quick, steps: 512, entropyWeight: [0.05, 0], learningRate: [0.02, 0.001] };
-const mean = (values) => values.reduce((sum, value) => sum + value) / values.length;
 
 async function weightsAfter(environments, options) {
   const policy = new ActorCritic(chooser(), 1);
@@ -92,6 +91,19 @@ test("a run that is aborted mid-episode resumes exactly, and neither leaks", asy
   await expect(weightsAfter(many(market, 2), { ...short, resume })).rejects.toThrow(
     "8 environments",
   );
+});
+
+test("timers run during training, even within one rollout", async () => {
+  const stop = new AbortController();
+  const policy = new ActorCritic(walker());
+  const world = corridor();
+  const step = (action) => {
+    stop.signal.throwIfAborted();
+    return world.step(action);
+  };
+  setTimeout(() => stop.abort(new Error("the timer ran")));
+  const options = { steps: 1e6, rolloutSteps: 1e6 };
+  await expect(trainPpo(policy, [{ ...world, step }], options)).rejects.toThrow("the timer ran");
 });
 
 test("a rollout of 65 with batches of 64, or of one step, stays finite", async () => {

@@ -17,6 +17,6 @@ export { type Matching, matchingScore } from "./matching.ts";
 export { copyMemory, type Memory } from "./memory.ts";
 export { type CalibrationBin, type PredictionQuality, predictionQuality } from "./metrics.ts";
 export { type Course, listItems, type Resource } from "./resources.ts";
-export type { Architecture, Training } from "./settings.ts";
+export { type Architecture, architectureOf, type Training, trainingOf } from "./settings.ts";
 export { holdOutFifth, type Trace, type TraceOptions, traceKnowledge } from "./trace.ts";
 export type { TrainingPoint } from "./train.ts";

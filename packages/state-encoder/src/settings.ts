@@ -37,6 +37,7 @@ export interface Training {
   seed: number;
 }
 
+/** Fills in the default architecture, and checks it. */
 export function architectureOf(options: Partial<Architecture>): Architecture {
   const { window, stateSize, resourceSize, sequence, attention, knowledge, feedback } =
     withDefaults<Architecture>(
@@ -60,6 +61,7 @@ export function architectureOf(options: Partial<Architecture>): Architecture {
   return { window, stateSize, resourceSize, sequence, attention, knowledge, feedback };
 }
 
+/** Fills in the default settings of training, and checks them. */
 export function trainingOf(options: Partial<Training>): Training {
   const training = withDefaults<Training>(
     {

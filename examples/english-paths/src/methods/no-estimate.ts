@@ -1,6 +1,6 @@
+import { mean } from "@lp/core";
 import type { PathEncoder } from "@lp/pipeline";
 import type { Memory, StateEncoder } from "@lp/state-encoder";
-import { sum } from "../paths.ts";
 
 /**
  * An encoder with no estimate of knowledge. The rules of Table 3 need some number for each skill, so
@@ -22,7 +22,7 @@ export function withoutEstimate(encoder: StateEncoder): PathEncoder {
     observe: (memory, event) => encoder.observe(memory, event),
     forecast(memory, item) {
       const { skills } = knowledge.resources[item];
-      const mastery = sum(skills.map((skill) => average(memory, skill))) / skills.length;
+      const mastery = mean(skills.map((skill) => average(memory, skill)));
       return { success: mastery, mastery, learned: 0 };
     },
     async encode(memories, times) {

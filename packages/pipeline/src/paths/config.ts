@@ -1,7 +1,5 @@
 import { z } from "zod";
 
-export const defaultPathLength = 20;
-
 const count = z.int().min(1);
 const share = z.number().min(0).max(1);
 
@@ -90,4 +88,5 @@ export const pathsConfig = z
   })
   .partial();
 
+/** What {@link pathsConfig} accepts. */
 export type PathsConfig = z.infer<typeof pathsConfig>;

@@ -2,6 +2,7 @@ import { type LearningEvent, Random } from "@lp/core";
 import { type EventLog, historyOf } from "@lp/encoding";
 import { copyKnowledge, type Knowledge, type KnowledgeModel } from "@lp/state-encoder";
 import type { PathLearner } from "./agent/index.ts";
+import { sampleLog } from "./samples.ts";
 
 /** A logged event, to be replayed on another item. */
 interface Response {
@@ -10,46 +11,8 @@ interface Response {
   left: boolean;
 }
 
-/** A point in a logged learner's history. */
-export interface Moment {
-  learner: number;
-  history: LearningEvent[];
-  /** What they really did next. */
-  following: LearningEvent[];
-}
-
 const bins = 20;
-const pooledEvents = 100_000;
 const sessionGap = 30 * 60_000;
-/** Every moment's history has to be encoded, so how late they come and their total are limited. */
-const longestHistory = 1000;
-const historyBudget = 120_000;
-
-/** Up to `count` moments, spread evenly over the learners and at random within each history. */
-export function drawMoments(
-  log: EventLog,
-  count: number,
-  pathLength: number,
-  random: Random,
-): Moment[] {
-  const order = random.shuffle([...log.learner.values.keys()]).slice(0, count);
-  const histories = new Map<number, LearningEvent[]>();
-  const moments: Moment[] = [];
-  for (let events = 0; moments.length < count && events < historyBudget; ) {
-    const learner = order[moments.length % order.length];
-    const all =
-      histories.get(learner) ?? historyOf(log, learner).slice(0, longestHistory + pathLength);
-    histories.set(learner, all);
-    const cut = random.integer(Math.max(1, all.length - pathLength + 1));
-    moments.push({
-      learner,
-      history: all.slice(0, cut),
-      following: all.slice(cut, cut + pathLength),
-    });
-    events += cut;
-  }
-  return moments;
-}
 
 /**
  * Simulated learners who behave as a log's did. The knowledge model says how likely success is and
@@ -67,10 +30,10 @@ export class FittedLearners {
   ) {
     const anyType = model.saved.types.length + 1;
     this.pools = Array.from({ length: anyType + 1 }, () => Array.from({ length: bins }, () => []));
-    const stride = Math.ceil(log.length / pooledEvents);
-    for (let learner = 0; learner < log.learner.values.length; learner += stride) {
+    const sample = sampleLog(log);
+    for (let learner = 0; learner < sample.learner.values.length; learner++) {
       const knowledge = model.recall();
-      const history = historyOf(log, learner);
+      const history = historyOf(sample, learner);
       history.forEach((event, at) => {
         const bin = binOf(model.observe(knowledge, event).success);
         // The last event may be the export's end rather than the learner's.

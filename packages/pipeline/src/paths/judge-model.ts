@@ -2,7 +2,6 @@ import type { EventColumns, JobOptions, LearningEvent } from "@lp/core";
 import { cleanEvents } from "@lp/encoding";
 import type { PathJudgement } from "@lp/report";
 import type { Course } from "@lp/state-encoder";
-import { defaultPathLength } from "./config.ts";
 import { judgePaths } from "./judge.ts";
 import { type PathModel, PathTutor } from "./tutor.ts";
 import { type PathVerdict, pathVerdict } from "./verdict.ts";
@@ -17,7 +16,7 @@ export async function judgePathModel(
   options: Course & JobOptions & { seed?: number } = {},
 ): Promise<PathVerdict & { judgement: PathJudgement }> {
   const { prerequisites = model.agent.prerequisites, seed = 1 } = options;
-  const { pathLength = defaultPathLength } = model.config;
+  const { pathLength } = model.config;
   const log = cleanEvents(events);
   const tutor = await PathTutor.load(model, options);
   try {

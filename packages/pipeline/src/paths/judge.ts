@@ -1,11 +1,13 @@
-import { type JobOptions, type LearningEvent, Random } from "@lp/core";
+import { type JobOptions, type LearningEvent, mean, Random, sum } from "@lp/core";
 import type { EventLog } from "@lp/encoding";
 import type { PathEstimate, PathJudgement } from "@lp/report";
-import { type Course, copyKnowledge, type Knowledge, KnowledgeModel } from "@lp/state-encoder";
+import { type Course, type Dynamics, KnowledgeModel } from "@lp/state-encoder";
 import type { PathAgent } from "./agent/index.ts";
-import { drawMoments, FittedLearners, type Moment } from "./fitted-learners.ts";
+import { FittedLearners } from "./fitted-learners.ts";
+import { type Path, pathWorth, trimPath } from "./path-worth.ts";
+import { drawMoments, type Moment } from "./samples.ts";
 
-export interface JudgeOptions extends Pick<Course, "prerequisites">, JobOptions {
+interface JudgeOptions extends Pick<Course, "prerequisites">, JobOptions {
   pathLength: number;
   seed: number;
 }
@@ -15,14 +17,15 @@ export interface Judged extends PathJudgement {
   loggedDeviation: number;
 }
 
-/** Two paths of equal length from one moment. */
-interface Pair {
-  start: Knowledge;
-  policy: LearningEvent[];
-  logged: LearningEvent[];
+type Side = "policy" | "logged";
+
+/** Two paths of equal length from one moment of one learner. */
+interface Pair extends Record<Side, Path> {
+  learner: number;
 }
 
 const moments = 300;
+const fittedEvents = 60_000;
 
 /**
  * Compares the agent's paths with those that `log`'s learners really took, by what a model fitted
@@ -41,75 +44,34 @@ export async function judgePaths(
     onProgress?.({ stage: "Judging on other learners", done, total: 3 });
   };
   progress(0);
-  const { resources, skills, saved } = agent.encoder.knowledge;
+  const model = fitJudge(agent.encoder.knowledge, log, options);
+  const random = Random.fromSeed(seed, "judge");
+  const starts = drawMoments(log, { count: moments, pathLength }, random);
+  progress(1);
+  const pairs = await rollOut(agent, new FittedLearners(model, log), starts, random);
+  progress(2);
+  return compare(model, pairs, random);
+}
+
+/** A model of the same course as `trained`, which takes nothing from it that was fitted. */
+function fitJudge(
+  { resources, skills, saved }: KnowledgeModel,
+  log: EventLog,
+  { prerequisites, seed, signal }: JudgeOptions,
+): KnowledgeModel {
   const catalog = resources.map((resource) => ({
     id: resource.id,
     skills: resource.skills.map((skill) => skills[skill]),
     type: saved.types[resource.type],
     difficulty: resource.stated,
   }));
-  const model = KnowledgeModel.fit(log, {
-    ...options,
+  return KnowledgeModel.fit(log, {
     catalog,
-    sampleSize: 60_000,
-    onProgress: undefined,
+    prerequisites,
+    seed,
+    signal,
+    sampleSize: fittedEvents,
   });
-  const random = Random.fromSeed(seed, "judge");
-  const starts = drawMoments(log, moments, pathLength, random);
-  progress(1);
-  const pairs = await rollOut(agent, new FittedLearners(model, log), starts, random);
-  progress(2);
-
-  const byLearner = new Map<number, Pair[]>();
-  starts.forEach(({ learner }, at) => {
-    byLearner.set(learner, [...(byLearner.get(learner) ?? []), pairs[at]]);
-  });
-  const clusters = [...byLearner.values()];
-  const gains = (by: KnowledgeModel, sample: Pair[], side: "policy" | "logged"): number[] =>
-    sample.map((pair) => total(by, pair.start, pair[side], "learned"));
-  const { plausible } = model.saved;
-  const replicates = plausible.map((dynamics) => {
-    const copies = new Map<Pair, number>();
-    for (const pair of clusters.flatMap(() => clusters[random.integer(clusters.length)])) {
-      copies.set(pair, (copies.get(pair) ?? 0) + 1);
-    }
-    // A negative rate would turn the worse path into the better one; it only means that none is seen.
-    if (dynamics.rate <= 0) return { policy: 0, logged: 0 };
-    const drawn = model.withDynamics(dynamics);
-    const weights = [...copies.values()];
-    const meanGain = (side: "policy" | "logged"): number =>
-      mean(gains(drawn, [...copies.keys()], side).map((gain, at) => gain * weights[at])) /
-      mean(weights);
-    return { policy: meanGain("policy"), logged: meanGain("logged") };
-  });
-  const loggedGains = gains(model, pairs, "logged");
-  const [policy, logged] = [mean(gains(model, pairs, "policy")), mean(loggedGains)];
-  const steps = mean(pairs.map((pair) => pair.logged.length));
-  const success = (side: "policy" | "logged"): number =>
-    mean(pairs.map((pair) => total(model, pair.start, pair[side], "success"))) /
-    (mean(pairs.map((pair) => pair[side].length)) || 1);
-  return {
-    learners: clusters.length,
-    steps,
-    policy: estimate(
-      policy,
-      replicates.map((draw) => draw.policy),
-    ),
-    logged: estimate(
-      logged,
-      replicates.map((draw) => draw.logged),
-    ),
-    improvement: estimate(
-      policy - logged,
-      replicates.map((draw) => draw.policy - draw.logged),
-    ),
-    success: { policy: success("policy"), logged: success("logged") },
-    learningRate: estimate(
-      model.dynamics.rate,
-      plausible.map(({ rate }) => rate),
-    ),
-    loggedDeviation: Math.sqrt(mean(loggedGains.map((gain) => (gain - logged) ** 2))),
-  };
 }
 
 async function rollOut(
@@ -118,40 +80,94 @@ async function rollOut(
   starts: Moment[],
   random: Random,
 ): Promise<Pair[]> {
-  const paths = starts.map(({ history, following }) => {
-    const { time } = following[0];
-    const start = learners.model.recall(history);
+  const { model } = learners;
+  const paths = starts.map((moment) => {
+    const { time } = moment.following[0];
+    const start = model.recall(moment.history);
     const learner = learners.learner(start, random.integer(2 ** 31), time);
-    const pair: Pair = { start, policy: [], logged: following };
-    return { pair, learner, memory: agent.recall(history, { time }) };
+    const memory = agent.recall(moment.history, { time });
+    return { moment, start, learner, memory, events: [] as LearningEvent[] };
   });
   for (let going = paths; going.length > 0; ) {
     const choices = await agent.choose(
       going.map(({ memory }) => memory),
       random,
     );
-    going = going.filter(({ pair, learner, memory }, at) => {
+    going = going.filter(({ moment, learner, memory, events }, at) => {
       if (choices[at].item < 0) return false;
       const event = learner.respond({ item: agent.curriculum.items[choices[at].item].id });
       agent.observe(memory, event);
-      return pair.policy.push(event) < pair.logged.length;
+      return events.push(event) < moment.following.length;
     });
   }
-  return paths.map(({ pair }) => pair);
+  return paths.map(({ moment, start, events }) => ({
+    learner: moment.learner,
+    policy: trimPath(model, { start, events }),
+    logged: trimPath(model, { start, events: moment.following }),
+  }));
 }
 
-function total(
+function compare(model: KnowledgeModel, pairs: Pair[], random: Random): Judged {
+  const byLearner = new Map<number, Pair[]>();
+  for (const pair of pairs) {
+    byLearner.set(pair.learner, [...(byLearner.get(pair.learner) ?? []), pair]);
+  }
+  const clusters = [...byLearner.values()];
+  const { plausible } = model.saved;
+  const draws = plausible.map((dynamics) => resample(model, dynamics, clusters, random));
+  const [policy, logged] = [summarize(model, pairs, "policy"), summarize(model, pairs, "logged")];
+  const across = (value: (draw: Record<Side, number>) => number): PathEstimate =>
+    estimate(value({ policy: policy.gain, logged: logged.gain }), draws.map(value));
+  return {
+    learners: clusters.length,
+    steps: logged.steps,
+    policy: across((draw) => draw.policy),
+    logged: across((draw) => draw.logged),
+    improvement: across((draw) => draw.policy - draw.logged),
+    success: { policy: policy.success, logged: logged.success },
+    learningRate: estimate(
+      model.dynamics.rate,
+      plausible.map(({ rate }) => rate),
+    ),
+    loggedDeviation: logged.deviation,
+  };
+}
+
+/** One side's mean gain with its standard deviation, its mean length, and its rate of success. */
+function summarize(
   model: KnowledgeModel,
-  start: Knowledge,
-  events: LearningEvent[],
-  field: "learned" | "success",
-): number {
-  const knowledge = copyKnowledge(start);
-  return events.reduce((sum, event) => sum + model.observe(knowledge, event)[field], 0);
+  pairs: Pair[],
+  side: Side,
+): Record<"gain" | "deviation" | "steps" | "success", number> {
+  const worth = pairs.map((pair) => pathWorth(model, pair[side]));
+  const gain = mean(worth.map(({ learned }) => learned));
+  const steps = mean(pairs.map((pair) => pair[side].events.length));
+  return {
+    gain,
+    deviation: Math.sqrt(mean(worth.map(({ learned }) => (learned - gain) ** 2))),
+    steps,
+    success: mean(worth.map(({ success }) => success)) / (steps || 1),
+  };
 }
 
-function mean(values: readonly number[]): number {
-  return values.reduce((sum, value) => sum + value, 0) / values.length;
+/** Each side's mean gain under `dynamics`, on learners drawn with replacement. */
+function resample(
+  model: KnowledgeModel,
+  dynamics: Dynamics,
+  clusters: Pair[][],
+  random: Random,
+): Record<Side, number> {
+  const copies = new Map<Pair, number>();
+  for (const pair of clusters.flatMap(() => clusters[random.integer(clusters.length)])) {
+    copies.set(pair, (copies.get(pair) ?? 0) + 1);
+  }
+  // A negative rate would turn the worse path into the better one; it only means that none is seen.
+  if (dynamics.rate <= 0) return { policy: 0, logged: 0 };
+  const drawn = model.withDynamics(dynamics);
+  const meanGain = (side: Side): number =>
+    sum(Array.from(copies, ([pair, count]) => count * pathWorth(drawn, pair[side]).learned)) /
+    sum([...copies.values()]);
+  return { policy: meanGain("policy"), logged: meanGain("logged") };
 }
 
 function estimate(value: number, replicates: readonly number[]): PathEstimate {

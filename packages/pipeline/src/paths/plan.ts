@@ -1,7 +1,7 @@
-import { itemMastery, listAt } from "@lp/candidates";
+import { countAt, itemMastery, listAt } from "@lp/candidates";
 import type { PathPlan, PlannedStep } from "@lp/report";
 import type { StateEncoder } from "@lp/state-encoder";
-import type { PathAgent, PathChoice, PathMemory } from "./agent/index.ts";
+import type { PathAgent, PathMemory } from "./agent/index.ts";
 
 /**
  * Rolls the most probable path forward by eq. 8, supposing that every answer goes as forecast.
@@ -19,22 +19,18 @@ export async function planPath(
   let learner = start;
   let [choice] = await agent.choose([learner]);
   // The rules hold an unproven skill's mastery down. Shown here, that would pass for learning.
-  const estimate = async ({ memory, time }: PathMemory): Promise<Float32Array> =>
-    (await encoder.encode([memory], [time])).mastery;
-  const first = await estimate(learner);
-  let latest = first;
+  const first = choice.offer.estimates;
   while (steps.length < length && choice.item >= 0 && choice.status !== "complete") {
-    const { item } = choice;
+    const { item, offer } = choice;
     const { id, title, skills: taught } = curriculum.items[item];
-    const reason = reasonFor(agent, choice, latest);
-    const mastery = itemMastery(curriculum, latest, item);
+    const [{ text: reason }] = agent.explain(offer, [item]);
     const { success } = encoder.forecast(learner.memory, item, learner.time);
     const memory = await encoder.anticipate(learner.memory, item, learner.time);
     learner = { ...learner, memory, previous: item, errorsInRow: 0 };
-    latest = await estimate(learner);
-    const expectedMastery = itemMastery(curriculum, latest, item);
-    steps.push({ item: id, title, skills: taught, reason, success, mastery, expectedMastery });
     [choice] = await agent.choose([learner]);
+    const mastery = itemMastery(curriculum, offer.estimates, item);
+    const expectedMastery = itemMastery(curriculum, choice.offer.estimates, item);
+    steps.push({ item: id, title, skills: taught, reason, success, mastery, expectedMastery });
   }
 
   const wanted = new Set(start.goal?.length ? start.goal : order);
@@ -47,20 +43,12 @@ export async function planPath(
       choice.status === "complete" || choice.status === "blocked" ? choice.status : "learning",
     steps,
     skills: [...order]
-      .filter((skill) => wanted.has(skill) && listAt(curriculum.skillItems, skill).length > 0)
+      .filter((skill) => wanted.has(skill) && countAt(curriculum.skillItems, skill) > 0)
       .map((skill) => ({
         skill: skills[skill],
         mastery: first[skill],
-        expectedMastery: latest[skill],
+        expectedMastery: choice.offer.estimates[skill],
         answers: start.memory.knowledge.skills.get(skill)?.answers ?? 0,
       })),
   };
-}
-
-function reasonFor(agent: PathAgent, { item, offer }: PathChoice, estimates: Float32Array): string {
-  const [{ cause, skill: name = "", text }] = agent.explain(offer, [item]);
-  const skill = agent.curriculum.graph.skillNumbers.get(name) ?? -1;
-  if (cause !== "needed" || estimates[skill] === offer.learner.mastery[skill]) return text;
-  const percent = Math.round(100 * estimates[skill]);
-  return `It checks ${name}: mastery is put at ${percent}%, but this learner's own answers have yet to show it.`;
 }

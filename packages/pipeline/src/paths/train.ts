@@ -1,33 +1,31 @@
-import { buildCurriculum, candidateRules, listAt } from "@lp/candidates";
-import {
-  type EventColumns,
-  type JobOptions,
-  type LearningEvent,
-  OptionError,
-  Random,
-} from "@lp/core";
-import { cleanEvents, type EventLog, parts, selectEvents, splitLearners } from "@lp/encoding";
+import { countAt } from "@lp/candidates";
+import { type EventColumns, type JobOptions, type LearningEvent, Random } from "@lp/core";
+import { cleanEvents, type EventLog } from "@lp/encoding";
+import type { Round } from "@lp/ppo";
 import type { PathsReportData } from "@lp/report";
-import { type Course, listItems, predictionQuality, StateEncoder } from "@lp/state-encoder";
-import { z } from "zod";
+import { type Course, StateEncoder } from "@lp/state-encoder";
 import { cloneLog, PathAgent, type PathStart, trainAgent } from "./agent/index.ts";
-import { defaultPathLength, type PathsConfig, pathsConfig } from "./config.ts";
+import type { PathsConfig } from "./config.ts";
+import { type SettledCourse, settleCourse } from "./course.ts";
 import { courseOrder } from "./course-order.ts";
-import { drawMoments, FittedLearners, type Moment } from "./fitted-learners.ts";
+import { FittedLearners } from "./fitted-learners.ts";
 import { judgePaths } from "./judge.ts";
-import { planPath } from "./plan.ts";
+import { describeAgent, tracingQuality } from "./report.ts";
+import { drawMoments, type Moment, setAside } from "./samples.ts";
+import { type PathSettings, pathSettings } from "./settings.ts";
 import type { PathModel } from "./tutor.ts";
 import { pathVerdict } from "./verdict.ts";
 
+/** Options of {@link trainPaths}. */
 export interface PathsOptions extends Course, JobOptions {
   config?: PathsConfig;
 }
 
-const trainingMoments = 1000;
+const mostMoments = 1000;
+/** Fewer steps of PPO than this for each moment would leave many moments unvisited. */
+const stepsPerMoment = 8;
 /** The share of training paths that head for one skill rather than for all. */
 const goalShare = 0.25;
-/** With fewer learners than this to spare, all are needed for training. */
-const fewestToJudge = 10;
 
 /**
  * Trains a path policy from a log alone: fits a learner model, imitates the log, improves on it by
@@ -38,124 +36,84 @@ export async function trainPaths(
   events: EventColumns | readonly LearningEvent[],
   options: PathsOptions = {},
 ): Promise<{ model: PathModel; report: PathsReportData }> {
-  const parsed = pathsConfig.safeParse(options.config ?? {});
-  if (!parsed.success) throw new OptionError(z.prettifyError(parsed.error));
-  const { seed = 1, judgeShare = 0.3, pathLength = defaultPathLength, ...config } = parsed.data;
-  const { prerequisites = [], signal, onProgress } = options;
+  const config = pathSettings(options.config);
+  const { seed, pathLength, judgeShare } = config;
+  const job = { signal: options.signal, onProgress: options.onProgress };
   const notices: string[] = [];
   const onNotice = (notice: string): void => {
     notices.push(notice);
     options.onNotice?.(notice);
   };
   const log = cleanEvents(events);
-  const course = { catalog: listItems(log, options), prerequisites, seed, signal, onProgress };
-  // The catalog's items come first in the list, and then any others that the log shows.
-  const current = course.catalog.slice(
-    0,
-    new Set(options.catalog?.map(({ id }) => id)).size || undefined,
-  );
-  const retired = course.catalog.slice(current.length);
-  if (retired.length > 0) {
-    onNotice(
-      `The catalog lacks ${retired.length} of the log's items, such as ${JSON.stringify(retired[0].id)}. They inform the model, but are never recommended.`,
-    );
-  }
-  const offered = retired.length > 0 ? current.map(({ id }) => id) : undefined;
-  // A graph or a rule that cannot be used is refused now, and not after the encoder has been trained.
-  buildCurriculum(current, prerequisites, { onNotice });
-  candidateRules(config.rules);
+  const course = settleCourse(log, { ...options, onNotice });
+  const { catalog, prerequisites } = course;
   const { training, judging } = setAside(log, judgeShare);
 
-  const encoder = await StateEncoder.fit(training, { ...config.encoder, ...course });
+  const fitting = { ...job, catalog, prerequisites, seed };
+  const encoder = await StateEncoder.fit(training, { ...config.encoder, ...fitting });
   let agent: PathAgent | undefined;
   try {
-    const opensAfter =
-      prerequisites.length > 0
-        ? undefined
-        : courseOrder(
-            training,
-            encoder.knowledge,
-            current.map(({ id }) => id),
-          );
-    agent = await PathAgent.create(encoder, {
-      ...config,
-      prerequisites,
-      offered,
-      opensAfter,
-      policy: seed,
-    });
-    const random = Random.fromSeed(seed, "paths");
-    const moments = drawMoments(training, trainingMoments, pathLength, random);
-    onProgress?.({ stage: "Imitating the log", done: 0, total: 1 });
-    const { events: read, cloned } = await cloneLog(agent, wholeHistories(moments), { seed });
-    const starts = startsOf(
-      moments,
-      new FittedLearners(encoder.knowledge, training),
-      agent,
-      random,
-    );
-    const rounds = await trainAgent(agent, starts, {
-      ...config.ppo,
-      pathLength,
-      seed,
-      signal,
-      onProgress,
-    });
-    const judged = judging && (await judgePaths(agent, judging, { ...course, pathLength }));
-
-    const { masteredAt, unlockAt } = agent.settings.rules;
-    const typical = moments.toSorted((a, b) => a.history.length - b.history.length)[
-      moments.length >> 1
-    ];
+    agent = await newAgent(encoder, training, course, config);
+    const { cloning, rounds, history } = await teachAgent(agent, training, config, job);
+    const judgement = judging && (await judgePaths(agent, judging, { ...fitting, pathLength }));
     const report: PathsReportData = {
       kind: "paths",
-      ...pathVerdict(judged),
+      ...pathVerdict(judgement, judgeShare),
       notices,
       log: {
         events: log.length,
         learners: log.summary.learners,
-        items: course.catalog.length,
+        items: catalog.length,
         skills: encoder.knowledge.skills.length,
       },
-      judgement: judged,
-      tracing: judging && (await tracingOf(encoder, judging)),
-      cloning: { events: read, cloned },
+      judgement,
+      tracing: judging && (await tracingQuality(encoder, judging)),
+      cloning,
       curves: { encoder: encoder.curve, policy: rounds },
-      graph: {
-        prerequisites: prerequisites.filter((link) => link.prerequisite !== link.skill),
-        masteredAt,
-        unlockAt,
-      },
-      examples: [
-        {
-          title: "A learner part of the way through",
-          plan: await planPath(agent, encoder, agent.recall(typical.history), 10),
-        },
-        { title: "A new learner", plan: await planPath(agent, encoder, agent.recall(), 10) },
-      ],
+      ...(await describeAgent(agent, encoder, { prerequisites, history })),
       seed,
     };
     const saved = { encoder: await encoder.export(), agent: await agent.export() };
-    const settled = { ...config, seed, judgeShare, pathLength };
-    return { model: { kind: "paths", ...saved, config: settled, verdict: report.verdict }, report };
+    return { model: { kind: "paths", ...saved, config, verdict: report.verdict }, report };
   } finally {
     agent?.dispose();
     encoder.dispose();
   }
 }
 
-function setAside(log: EventLog, share: number): { training: EventLog; judging?: EventLog } {
-  const part = splitLearners(log.learner.values, { validation: 0, test: share });
-  const answered = [new Set<number>(), new Set<number>()];
-  log.learner.codes.forEach((learner, row) => {
-    if (log.item.codes[row] < 0 || Number.isNaN(log.outcome[row])) return;
-    answered[Number(part[learner] === parts.test)].add(learner);
+function newAgent(
+  encoder: StateEncoder,
+  log: EventLog,
+  { catalog, prerequisites, current }: SettledCourse,
+  { gamma, rules, reward, seed }: PathSettings,
+): Promise<PathAgent> {
+  return PathAgent.create(encoder, {
+    gamma,
+    rules,
+    reward,
+    prerequisites,
+    offered: current.length < catalog.length ? current : undefined,
+    opensAfter: prerequisites.length > 0 ? undefined : courseOrder(log, encoder.knowledge, current),
+    policy: seed,
   });
-  if (answered.some(({ size }) => size < fewestToJudge)) return { training: log };
-  return {
-    training: selectEvents(log, (learner) => part[learner] !== parts.test),
-    judging: selectEvents(log, (learner) => part[learner] === parts.test),
-  };
+}
+
+/** Imitates `log`, then practises on learners fitted to it. `history` is one of typical length. */
+async function teachAgent(
+  agent: PathAgent,
+  log: EventLog,
+  { seed, pathLength, ppo }: PathSettings,
+  job: JobOptions,
+): Promise<{ cloning: PathsReportData["cloning"]; rounds: Round[]; history: LearningEvent[] }> {
+  const random = Random.fromSeed(seed, "paths");
+  const count = Math.min(mostMoments, Math.ceil(ppo.steps / stepsPerMoment));
+  const moments = drawMoments(log, { count, pathLength }, random);
+  job.onProgress?.({ stage: "Imitating the log", done: 0, total: 1 });
+  const { events, cloned } = await cloneLog(agent, wholeHistories(moments), { seed });
+  const starts = startsOf(moments, new FittedLearners(agent.encoder.knowledge, log), agent, random);
+  const rounds = await trainAgent(agent, starts, { ...ppo, ...job, pathLength, seed });
+  const byLength = moments.map(({ history }) => history).sort((a, b) => a.length - b.length);
+  return { cloning: { events, cloned }, rounds, history: byLength[byLength.length >> 1] };
 }
 
 function wholeHistories(moments: readonly Moment[]): LearningEvent[][] {
@@ -170,7 +128,7 @@ function startsOf(
   random: Random,
 ): PathStart[] {
   const taught = curriculum.graph.skills.filter(
-    (_, skill) => listAt(curriculum.skillItems, skill).length > 0,
+    (_, skill) => countAt(curriculum.skillItems, skill) > 0,
   );
   return moments.map(({ history, following: [{ time }] }) => ({
     history,
@@ -178,17 +136,4 @@ function startsOf(
     goal: random.uniform() < goalShare ? [taught[random.integer(taught.length)]] : undefined,
     learner: (seed, { memory }) => learners.learner(memory.knowledge, seed, time),
   }));
-}
-
-async function tracingOf(
-  encoder: StateEncoder,
-  log: EventLog,
-): Promise<PathsReportData["tracing"]> {
-  const sample = selectEvents(log, (learner) => log.learnerOffsets[learner] < 100_000);
-  if (sample.summary.answers === 0) return undefined;
-  const assessed = (_: number, row: number): boolean => !Number.isNaN(sample.outcome[row]);
-  return predictionQuality(
-    (await encoder.predict(sample)).filter(assessed),
-    sample.outcome.filter(assessed),
-  );
 }

@@ -19,8 +19,8 @@ import {
   type SavedAgent,
   updateAgent,
 } from "./agent/index.ts";
-import type { PathsConfig } from "./config.ts";
 import { planPath } from "./plan.ts";
+import type { PathSettings } from "./settings.ts";
 import type { PathVerdict } from "./verdict.ts";
 
 /** A whole path policy, as plain data for `saveModel`. It holds no learner identifiers. */
@@ -28,7 +28,7 @@ export interface PathModel {
   kind: "paths";
   encoder: SavedEncoder;
   agent: SavedAgent;
-  config: PathsConfig;
+  config: PathSettings;
   /** Against the policy that wrote the training log. */
   verdict: PathVerdict["verdict"];
 }
@@ -75,14 +75,17 @@ export class PathTutor implements Tutor<PathMemory> {
     }
   }
 
+  /** The items and skills, indexed. */
   get curriculum(): Curriculum {
     return this.agent.curriculum;
   }
 
+  /** Starts a memory from a learner's events, oldest first. */
   recall(history: readonly LearningEvent[] = []): PathMemory {
     return this.agent.recall(history);
   }
 
+  /** Adds the learner's next event to their memory. */
   observe(memory: PathMemory, event: LearningEvent): void {
     this.agent.observe(memory, event);
   }
@@ -115,6 +118,7 @@ export class PathTutor implements Tutor<PathMemory> {
     }));
   }
 
+  /** Draws an item for each learner, as a simulator asks of any tutor. */
   async choose(
     memories: readonly PathMemory[],
     times: readonly number[],
@@ -146,9 +150,10 @@ export class PathTutor implements Tutor<PathMemory> {
     paths: readonly LoggedPath[],
     options: Omit<OnlineOptions, "gamma" | "deployed"> = {},
   ): Promise<{ model: PathModel; diagnostics: Diagnostics }> {
+    const { lambda = this.model.config.ppo.lambda } = options;
     const candidate = await PathAgent.create(this.encoder, await this.agent.export());
     try {
-      const diagnostics = await updateAgent(candidate, paths, options);
+      const diagnostics = await updateAgent(candidate, paths, { ...options, lambda });
       return {
         model: { ...this.model, agent: await candidate.export(), verdict: "inconclusive" },
         diagnostics,
@@ -158,6 +163,7 @@ export class PathTutor implements Tutor<PathMemory> {
     }
   }
 
+  /** Frees the weights. */
   dispose(): void {
     this.agent.dispose();
     this.encoder.dispose();

@@ -1,6 +1,7 @@
 import type { PathsReportData } from "@lp/report";
 import type { Judged } from "./judge.ts";
 
+/** A verdict on a path policy, with why it was reached and what it rests on. */
 export type PathVerdict = Pick<PathsReportData, "verdict" | "reasons" | "assumptions">;
 
 const adequateLearners = 50;
@@ -13,8 +14,12 @@ const assumptions = [
   "What a learner was given depended on their logged history alone, and they would do as many items under either policy.",
 ];
 
-/** The verdict on a path policy. As it rests on a fitted model, it is never `deploy`. */
-export function pathVerdict(judged: Judged | undefined): PathVerdict {
+/**
+ * The verdict on a path policy. As it rests on a fitted model, it is never `deploy`.
+ *
+ * @param judgeShare The share of the log's learners that the judge was to have.
+ */
+export function pathVerdict(judged: Judged | undefined, judgeShare = 1): PathVerdict {
   const result = (verdict: PathVerdict["verdict"], ...reasons: string[]): PathVerdict => ({
     verdict,
     reasons,
@@ -26,7 +31,9 @@ export function pathVerdict(judged: Judged | undefined): PathVerdict {
     return result(
       "inconclusive",
       `${judged ? `Only ${judged.learners}` : "No"} learners could be set aside to judge the policy, and at least ${adequateLearners} are needed.`,
-      "A log with more learners would settle it.",
+      judgeShare > 0
+        ? `That takes a log of about ${Math.ceil(adequateLearners / judgeShare / 10) * 10} learners or more.`
+        : "Set judgeShare above 0 to have it judged.",
     );
   }
   const { improvement, logged, learningRate, steps } = judged;

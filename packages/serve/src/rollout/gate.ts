@@ -15,7 +15,7 @@ export interface GateOptions extends JobOptions, Pick<ReuseOptions, "terms"> {
 
 /** The learners that a path policy is never trained or updated on. */
 export function pathSplit({ config }: PathModel): SplitOptions {
-  return { validation: 0, test: config.judgeShare ?? 0.3 };
+  return { validation: 0, test: config.judgeShare };
 }
 
 export function isHeldOut(learner: string, split: SplitOptions | undefined): boolean {

@@ -2,8 +2,10 @@ import {
   checkNumber,
   type JobOptions,
   type LearningEvent,
+  mean,
   OptionError,
   Random,
+  sum,
   type Tutor,
 } from "@lp/core";
 import { type Cohort, settleCohort } from "./event-log.ts";
@@ -144,8 +146,8 @@ function summarize(
   measure: number,
 ): Comparison {
   const rollouts = clusters.flat();
-  const tutor = sum(rollouts.map((pair) => pair.tutor[measure])) / rollouts.length;
-  const logger = sum(rollouts.map((pair) => pair.logger[measure])) / rollouts.length;
+  const tutor = mean(rollouts.map((pair) => pair.tutor[measure]));
+  const logger = mean(rollouts.map((pair) => pair.logger[measure]));
   const difference = tutor - logger;
   const squares = clusters.map(
     (pairs) =>
@@ -153,10 +155,4 @@ function summarize(
   );
   const variance = (sum(squares) * clusters.length) / (clusters.length - 1);
   return { tutor, logger, difference, standardError: Math.sqrt(variance) / rollouts.length };
-}
-
-function sum(values: Iterable<number>): number {
-  let total = 0;
-  for (const value of values) total += value;
-  return total;
 }

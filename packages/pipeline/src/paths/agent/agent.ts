@@ -4,21 +4,22 @@ import {
   type Curriculum,
   coherence,
   describeLearner,
-  explainCandidates,
+  explainItem,
   exposureIntensity,
   type Reason,
+  Screening,
 } from "@lp/candidates";
 import type { LearningEvent, Prerequisite, Random } from "@lp/core";
 import { type SignalScale, scaleSignal, signalNames } from "@lp/encoding";
 import { ActorCritic, type SavedActorCritic } from "@lp/ppo";
 import { learningLoad, type PathStep, pathReward, type Reward } from "@lp/rewards";
 import { type tf, toTensor } from "@lp/tensor";
-import { Stages } from "../course-order.ts";
 import { provenMastery } from "./evidence.ts";
 import type { PathEncoder, PathMemory, PathRequest } from "./learner.ts";
-import { makeOffer, type Offer } from "./offer.ts";
+import { type Offer, observeCandidates } from "./offer.ts";
 import { pathScorer } from "./scorer.ts";
 import { type AgentOptions, type AgentSettings, agentSettings } from "./settings.ts";
+import { Stages } from "./stages.ts";
 
 /** All of a {@link PathAgent} but its encoder, as plain data. */
 export interface SavedAgent extends AgentSettings {
@@ -26,6 +27,7 @@ export interface SavedAgent extends AgentSettings {
   policy: SavedActorCritic;
 }
 
+/** Options of {@link PathAgent.create}. */
 export interface NewAgent extends AgentOptions {
   prerequisites?: readonly Prerequisite[];
   /** Trained weights, or a seed for new ones. @defaultValue 1 */
@@ -33,6 +35,7 @@ export interface NewAgent extends AgentOptions {
   onNotice?: (message: string) => void;
 }
 
+/** One learner's next item, and what it was chosen from. */
 export interface PathChoice {
   status: CandidateStatus;
   /** The chosen item's number in the curriculum; −1 where the status is `blocked`. */
@@ -51,7 +54,6 @@ const timeSignal = signalNames.indexOf("timeOnTask");
 export class PathAgent {
   readonly policy: ActorCritic;
   readonly reward: Reward<PathStep>;
-  private readonly offered?: ReadonlySet<number>;
   private readonly stages: Stages;
 
   private constructor(
@@ -64,11 +66,10 @@ export class PathAgent {
     start: SavedActorCritic | number,
   ) {
     this.reward = pathReward(settings.reward);
-    const current = new Set(
-      settings.offered?.flatMap((id) => curriculum.itemNumbers.get(id) ?? []),
-    );
-    if (settings.offered && current.size < curriculum.items.length) this.offered = current;
-    this.stages = new Stages(curriculum, prerequisites.length > 0 ? [] : settings.opensAfter);
+    this.stages = new Stages(curriculum, settings.rules, {
+      opensAfter: prerequisites.length > 0 ? [] : settings.opensAfter,
+      offered: settings.offered && new Set(settings.offered),
+    });
     const scorer = pathScorer(embeddings, encoder.architecture.stateSize, settings.rules.limit);
     this.policy = new ActorCritic(scorer, start);
   }
@@ -146,27 +147,20 @@ export class PathAgent {
       learners.map(({ memory }) => memory),
       learners.map(({ time }) => time),
     );
-    const [size, known] = [
-      encoder.architecture.stateSize,
-      encoded.mastery.length / learners.length,
-    ];
+    const { stateSize } = encoder.architecture;
+    const skills = encoded.mastery.length / learners.length;
     const course = { encoder, curriculum, rules: this.settings.rules };
     return learners.map((learner, row) => {
-      const estimates = encoded.mastery.subarray(row * known, (row + 1) * known);
-      const mastery = provenMastery(curriculum, course.rules, learner.memory.knowledge, estimates);
-      const state = encoded.state.subarray(row * size, (row + 1) * size);
-      return this.stages.offer(this.restricted(learner), (staged) =>
-        makeOffer(course, staged, { state, mastery }),
-      );
+      const { goal, allowed, memory } = learner;
+      const { knowledge, observations } = memory;
+      const state = encoded.state.subarray(row * stateSize, (row + 1) * stateSize);
+      const estimates = encoded.mastery.subarray(row * skills, (row + 1) * skills);
+      const mastery = provenMastery(curriculum, course.rules, knowledge, estimates);
+      const known = { mastery, exposures: knowledge.exposures, goal, allowed };
+      const selection = this.stages.select(known, observations.count);
+      const observation = observeCandidates(course, learner, selection, state);
+      return { ...selection, estimates, observation };
     });
-  }
-
-  private restricted(learner: PathMemory): PathMemory {
-    const { offered } = this;
-    if (!offered) return learner;
-    const both =
-      learner.allowed && new Set([...learner.allowed].filter((item) => offered.has(item)));
-    return { ...learner, allowed: both ?? offered };
   }
 
   /** Samples each learner's next item by eq. 19 or, without `random`, takes the most probable. */
@@ -191,9 +185,13 @@ export class PathAgent {
 
   /** Why each of `items` is or is not in `offer`. Ask before the learner's next event is observed. */
   explain(offer: Offer, items: Iterable<number> = offer.items): Reason[] {
-    return explainCandidates(this.curriculum, offer.learner, this.settings.rules, items);
+    const screening = new Screening(this.curriculum, offer.learner, this.settings.rules);
+    return Array.from(items, (item) =>
+      explainItem(screening, item, offer.items.includes(item), offer.estimates),
+    );
   }
 
+  /** All but the encoder, as plain data for {@link PathAgent.create}. */
   async export(): Promise<SavedAgent> {
     return {
       ...this.settings,

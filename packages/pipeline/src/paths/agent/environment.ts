@@ -1,4 +1,4 @@
-import { type LearningEvent, OptionError, type StepResult } from "@lp/core";
+import { checkNumber, type LearningEvent, OptionError, type StepResult } from "@lp/core";
 import type { BatchedEnvironment } from "@lp/ppo";
 import type { PathAgent } from "./agent.ts";
 import { copyPathMemory, type PathMemory, type PathRequest } from "./learner.ts";
@@ -20,12 +20,18 @@ export interface PathStart extends PathRequest {
   learner(seed: number, memory: PathMemory): PathLearner;
 }
 
-interface Path {
-  learner: PathLearner;
+interface Opening {
   memory: PathMemory;
   offer: Offer;
+}
+
+interface Path extends Opening {
+  learner: PathLearner;
   steps: number;
 }
+
+/** The encoder reads many histories together far faster than one at a time. */
+const readTogether = 128;
 
 /**
  * The decision process of eq. 7. A path ends when the learner leaves or the goal is met, and is
@@ -35,7 +41,7 @@ export class PathEnvironment implements BatchedEnvironment<PathObservation> {
   readonly size: number;
   private readonly pathLength: number;
   private readonly paths: Path[] = [];
-  private readonly recalled = new Map<PathStart, PathMemory>();
+  private readonly openings: Opening[] = [];
 
   constructor(
     private readonly agent: PathAgent,
@@ -45,27 +51,30 @@ export class PathEnvironment implements BatchedEnvironment<PathObservation> {
     if (starts.length === 0)
       throw new OptionError("There is no learner to train on. Give at least one start.");
     this.size = size;
-    this.pathLength = pathLength;
+    this.pathLength = checkNumber("pathLength", pathLength, { integer: true, min: 1 });
   }
 
   async reset(slots: readonly number[], seeds: readonly number[]): Promise<PathObservation[]> {
-    const { agent, recalled } = this;
-    const starts = seeds.map((seed) => this.starts[seed % this.starts.length]);
-    // A history is often longer than the path that follows it, so each is read only once.
-    for (const start of starts)
-      if (!recalled.has(start)) recalled.set(start, agent.recall(start.history, start));
-    const originals = starts.map((start) => recalled.get(start) as PathMemory);
-    const offers = await agent.offer(originals);
+    const numbers = seeds.map((seed) => seed % this.starts.length);
+    for (const number of numbers) if (!this.openings[number]) await this.open(number);
     return slots.map((slot, at) => {
-      const memory = copyPathMemory(originals[at]);
-      this.paths[slot] = {
-        learner: starts[at].learner(seeds[at], memory),
-        memory,
-        offer: offers[at],
-        steps: 0,
-      };
-      return offers[at].observation;
+      const { memory: original, offer } = this.openings[numbers[at]];
+      const memory = copyPathMemory(original);
+      const learner = this.starts[numbers[at]].learner(seeds[at], memory);
+      this.paths[slot] = { learner, memory, offer, steps: 0 };
+      return offer.observation;
     });
+  }
+
+  /** Reads this start's history and its neighbours', once: they are often longer than any path. */
+  private async open(number: number): Promise<void> {
+    const first = number - (number % readTogether);
+    const memories = this.starts
+      .slice(first, first + readTogether)
+      .map((start) => this.agent.recall(start.history, start));
+    for (const [at, offer] of (await this.agent.offer(memories)).entries()) {
+      this.openings[first + at] = { memory: memories[at], offer };
+    }
   }
 
   async step(

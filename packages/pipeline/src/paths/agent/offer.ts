@@ -3,11 +3,11 @@ import {
   type Candidates,
   type Curriculum,
   coherence,
+  countAt,
   exposureIntensity,
   itemLearnability,
   itemMastery,
   type LearnerState,
-  selectCandidates,
 } from "@lp/candidates";
 import type { PathEncoder, PathMemory } from "./learner.ts";
 
@@ -21,83 +21,106 @@ export type PathObservation = {
   items: number[];
   gap: number[];
   coverage: number[];
-  features: number[];
+  features: Float32Array;
 };
 
-/** The action space A of eq. 19 for one learner at one moment. */
-export interface Offer extends Candidates {
+/** Eq. 15's candidates, and the learner as the rules saw them. */
+export interface Selection extends Candidates {
   learner: LearnerState;
+}
+
+/** The action space A of eq. 19 for one learner at one moment. */
+export interface Offer extends Selection {
+  /** The encoder's mastery. In `learner`, that of a skill yet to be shown is held lower. */
+  estimates: Float32Array;
   observation: PathObservation;
+}
+
+interface Course {
+  encoder: PathEncoder;
+  curriculum: Curriculum;
+  rules: CandidateRules;
 }
 
 export const featureSize = 16;
 export const summarySize = 6;
 
-/** Eq. 15's candidates, each described by numbers of about ±1 that mean the same in any course. */
-export function makeOffer(
-  {
-    encoder,
-    curriculum,
-    rules,
-  }: { encoder: PathEncoder; curriculum: Curriculum; rules: CandidateRules },
-  { memory, time, goal, allowed, previous, errorsInRow }: PathMemory,
-  { state, mastery }: { state: Float32Array; mastery: Float32Array },
-): Offer {
-  const { exposures, skills: beliefs } = memory.knowledge;
-  const learner = { mastery, exposures, goal, allowed };
-  const candidates = selectCandidates(curriculum, learner, rules);
-  const { items, scores } = candidates;
+/** Describes each candidate by numbers of about ±1 that mean the same in any course. */
+export function observeCandidates(
+  course: Course,
+  learner: PathMemory,
+  { items, scores, learner: { mastery } }: Selection,
+  state: Float32Array,
+): PathObservation {
+  const { encoder, curriculum, rules } = course;
+  const { memory, time, goal = [], previous, errorsInRow } = learner;
   const forecasts = items.map((item) => encoder.forecast(memory, item, time));
   const most = forecasts.reduce((high, { learned }) => Math.max(high, Math.abs(learned)), 1e-6);
+  const magnitude = Math.log10(most) / 2 + 1;
   const strain = errorsInRow / (errorsInRow + 1);
-  const { offsets, values } = curriculum.itemSkills;
-  const { dependents } = curriculum.graph;
   const gap: number[] = [];
   const coverage: number[] = [];
-  const features: number[] = [];
+  const features = new Float32Array(items.length * featureSize);
   let promise = 0;
+  let at = 0;
 
-  items.forEach((item, place) => {
-    const share = 1 / (offsets[item + 1] - offsets[item]);
-    let [unmastered, inGoal, answers, unlocks] = [0, 0, 0, 0];
-    for (let at = offsets[item]; at < offsets[item + 1]; at++) {
-      const skill = values[at];
-      if (mastery[skill] < rules.masteredAt) unmastered += share;
-      if (goal?.includes(skill)) inGoal += share;
-      answers += share * (beliefs.get(skill)?.answers ?? 0);
-      unlocks += share * (dependents.offsets[skill + 1] - dependents.offsets[skill]);
-    }
+  for (let place = 0; place < items.length; place++) {
+    const item = items[place];
     const { success, learned } = forecasts[place];
+    const skills = describeSkills(course, learner, mastery, item);
     const level = itemMastery(curriculum, mastery, item);
     promise += learned / items.length;
     gap.push(level - curriculum.difficulty[item]);
-    coverage.push(unmastered);
-    // biome-ignore format: one line for each source
-    features.push(
-      4 * (learned / most) - 2, 5 * (success - 0.65), 5 * (level - 0.65), 5 * gap[place],
-      4 * (itemLearnability(curriculum, mastery, item) - 0.7), 4 * (scores[place] - scores[0]) + 0.5,
-      3 * exposureIntensity(exposures.get(item) ?? 0), Math.log1p(answers) - 0.5,
-      coherence(curriculum, previous, item), Number(item === previous), 2 * strain,
-      8 * (curriculum.rating[item] - 0.5), 2 * (1 - share), inGoal, Math.log1p(unlocks) - 0.7,
-      Math.log10(most) / 2 + 1,
-    );
-  });
+    coverage.push(skills.unmastered);
+    features[at++] = 4 * (learned / most) - 2;
+    features[at++] = 5 * (success - 0.65);
+    features[at++] = 5 * (level - 0.65);
+    features[at++] = 5 * gap[place];
+    features[at++] = 4 * (itemLearnability(curriculum, mastery, item) - 0.7);
+    features[at++] = 4 * (scores[place] - scores[0]) + 0.5;
+    features[at++] = 3 * exposureIntensity(memory.knowledge.exposures.get(item) ?? 0);
+    features[at++] = Math.log1p(skills.answers) - 0.5;
+    features[at++] = coherence(curriculum, previous, item);
+    features[at++] = item === previous ? 1 : 0;
+    features[at++] = 2 * strain;
+    features[at++] = 8 * (curriculum.rating[item] - 0.5);
+    features[at++] = 2 * (1 - skills.share);
+    features[at++] = skills.inGoal;
+    features[at++] = Math.log1p(skills.unlocks) - 0.7;
+    features[at++] = magnitude;
+  }
 
-  const remaining = (goal ?? []).reduce(
-    (sum, skill) => sum + Math.max(0, rules.masteredAt - mastery[skill]),
-    0,
-  );
+  let remaining = 0;
+  for (const skill of goal) remaining += Math.max(0, rules.masteredAt - mastery[skill]);
   const summary = [
     10 * most,
     10 * promise,
     items.length / rules.limit,
     strain,
-    Number(Boolean(goal?.length)),
+    goal.length > 0 ? 1 : 0,
     Math.log1p(remaining),
   ];
-  return {
-    ...candidates,
-    learner,
-    observation: { state, summary, items, gap, coverage, features },
-  };
+  return { state, summary, items, gap, coverage, features };
+}
+
+/** Means over an item's skills, each of which has the weight `share`. */
+function describeSkills(
+  { curriculum: { itemSkills, graph }, rules }: Course,
+  { memory, goal }: PathMemory,
+  mastery: ArrayLike<number>,
+  item: number,
+): Record<"share" | "unmastered" | "inGoal" | "answers" | "unlocks", number> {
+  const share = 1 / countAt(itemSkills, item);
+  let unmastered = 0;
+  let inGoal = 0;
+  let answers = 0;
+  let unlocks = 0;
+  for (let at = itemSkills.offsets[item]; at < itemSkills.offsets[item + 1]; at++) {
+    const skill = itemSkills.values[at];
+    if (mastery[skill] < rules.masteredAt) unmastered += share;
+    if (goal?.includes(skill)) inGoal += share;
+    answers += share * (memory.knowledge.skills.get(skill)?.answers ?? 0);
+    unlocks += share * countAt(graph.dependents, skill);
+  }
+  return { share, unmastered, inGoal, answers, unlocks };
 }

@@ -16,6 +16,7 @@ import { PathEnvironment, type PathStart } from "./environment.ts";
 import type { PathRequest } from "./learner.ts";
 import type { PathObservation } from "./offer.ts";
 
+/** Options of {@link trainAgent}. */
 export interface AgentTraining extends Partial<Omit<PpoOptions, "gamma">> {
   /** Learners who are taught side by side. @defaultValue 64 */
   learners?: number;
@@ -23,26 +24,35 @@ export interface AgentTraining extends Partial<Omit<PpoOptions, "gamma">> {
   pathLength?: number;
 }
 
-const defaults: PpoOptions = {
+const defaults = {
   steps: 50_000,
+  learners: 64,
   rolloutSteps: 16,
   lambda: 0.5,
+  clip: 0.2,
   epochs: 3,
   batchSize: 64,
-  learningRate: [3e-3, 3e-4],
-  entropyWeight: [0.02, 0],
+  learningRate: [3e-3, 3e-4] as number | [number, number],
+  entropyWeight: [0.02, 0] as number | [number, number],
 };
+
+/** The settings of PPO that have a default of their own for paths. */
+export type TrainingSettings = typeof defaults;
+
+export function trainingSettings(options: Partial<TrainingSettings> = {}): TrainingSettings {
+  return withDefaults(defaults, options);
+}
 
 /** Trains the agent's policy on paths from `starts`. The encoder is frozen. */
 export function trainAgent(
   agent: PathAgent,
   starts: readonly PathStart[],
-  { learners: size, pathLength, ...options }: AgentTraining = {},
+  options: AgentTraining = {},
 ): Promise<Round[]> {
-  if (pathLength !== undefined) checkNumber("pathLength", pathLength, { integer: true, min: 1 });
+  const settings = withDefaults<AgentTraining & PpoOptions>(defaults, options);
+  const { learners: size, pathLength } = settings;
   const environment = new PathEnvironment(agent, starts, { size, pathLength });
-  const { gamma } = agent.settings;
-  return trainPpo(agent.policy, environment, { ...withDefaults(defaults, options), gamma });
+  return trainPpo(agent.policy, environment, { ...settings, gamma: agent.settings.gamma });
 }
 
 /** A stretch of one learner's log, with the goal and allowed items that held during it. */
@@ -118,17 +128,21 @@ export async function updateAgent(
   paths: readonly LoggedPath[],
   options: Omit<OnlineOptions, "gamma"> = {},
 ): Promise<Diagnostics> {
-  const trajectories = (await retrace(agent, paths)).flatMap(({ steps, next }, path) => {
-    const runs: (Trajectory & { steps: Feedback[] })[] = [{ steps: [] }];
-    for (const step of steps) {
-      const run = runs[runs.length - 1];
-      if (step.action >= 0) run.steps.push(step);
-      else if (run.steps.length > 0)
-        runs.splice(-1, 1, { ...run, next: step.observation }, { steps: [] });
-    }
-    if (!paths[path].left) runs[runs.length - 1].next = next;
-    return runs;
-  });
+  const trajectories = (await retrace(agent, paths)).flatMap(({ steps, next }, path) =>
+    offeredRuns(steps, paths[path].left ? undefined : next),
+  );
   const settings = withDefaults<OnlineOptions>({ lambda: defaults.lambda }, options);
   return updateOnline(agent.policy, trajectories, { ...settings, gamma: agent.settings.gamma });
+}
+
+/** Breaks a path at each step whose item was not a candidate. */
+function offeredRuns(steps: readonly Retraced[], next?: PathObservation): Trajectory[] {
+  const runs: Trajectory[] = [];
+  let start = 0;
+  steps.forEach(({ action, observation }, at) => {
+    if (action >= 0) return;
+    runs.push({ steps: steps.slice(start, at), next: observation });
+    start = at + 1;
+  });
+  return [...runs, { steps: steps.slice(start), next }];
 }

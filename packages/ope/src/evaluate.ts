@@ -109,7 +109,12 @@ export function summarizer(
   /** A stratum starts in states of its own, so it needs ratios of its own. */
   function marginalIn({ log: whole, horizon }: Steps, stratum: string): Marginal {
     const part = selectEpisodes(whole, (episode) => String(whole.strata?.[episode]) === stratum);
-    const own = stateModelOf(part, horizon, settings.seed);
+    const own = stateModelOf(
+      part,
+      horizon,
+      settings.seed,
+      part.action.length / whole.action.length,
+    );
     return summarizeMarginal(stepsOf(part, settings), own, hashes, { ...settings, resamples: 0 });
   }
 }

@@ -51,6 +51,28 @@ describe("propensities", () => {
     ).toBeLessThan(0.03);
   });
 
+  test("a policy that follows the last of 300 columns is found", () => {
+    const random = Random.fromSeed(1);
+    const steps = times(4000, () => {
+      const state = times(300, () => random.normal());
+      const chance = 1 / (1 + Math.exp(-state.slice(-10).reduce((a, b) => a + b)));
+      return { state, chance, action: +(random.uniform() < chance), reward: 0 };
+    });
+    const log = asEpisodes(steps.map((step) => [step]));
+    const found = fitPropensities(log).predict({
+      rows: 4000,
+      state: Float32Array.from(steps.flatMap(({ state }) => state)),
+    });
+    expect(
+      meanGap(
+        found,
+        steps.flatMap(({ chance }) => [1 - chance, chance]),
+      ),
+    ).toBeLessThan(0.12);
+    const wider = [[{ state: times(2049, () => 0), action: 0, reward: 0 }]];
+    expect(() => fitPropensities(asEpisodes(wider))).toThrow(/2048 state columns, not 2049/);
+  });
+
   test("units do not matter, and a saved model predicts the same", () => {
     const rescaled = (log) => ({ ...log, state: log.state.map((value) => 1000 + 16 * value) });
     const shifted = fitPropensities(rescaled(train));

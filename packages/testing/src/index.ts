@@ -1,20 +1,14 @@
 export { catalog, type PrerequisiteGraph, prerequisiteGraph } from "./curricula.ts";
-export {
-  type Estimator,
-  type EstimatorTraits,
-  estimatorLaws,
-  type Law,
-  policyLaws,
-} from "./laws.ts";
+export { type Estimator, type EstimatorTraits, estimatorLaws } from "./estimator-laws.ts";
+export { type ExhaustiveLog, exhaustiveLog } from "./exhaustive.ts";
+export type { Law } from "./law.ts";
 export {
   type EpisodeConstraints,
-  type ExhaustiveLog,
   episodes,
   events,
-  exhaustiveLog,
   type LoggedEpisode,
   type LoggedStep,
-  probabilities,
 } from "./logs.ts";
 export { type PolicyShape, policy, stateBatch } from "./policies.ts";
-export { identifier } from "./values.ts";
+export { policyLaws } from "./policy-laws.ts";
+export { identifier, probabilities } from "./values.ts";

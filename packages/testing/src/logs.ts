@@ -1,6 +1,6 @@
 import type { LearningEvent } from "@lp/core";
 import fc from "fast-check";
-import { identifier, number } from "./values.ts";
+import { identifier, number, probabilities, values } from "./values.ts";
 
 /** One decision, in the form that `@lp/ope` takes. */
 export interface LoggedStep {
@@ -24,22 +24,6 @@ export interface EpisodeConstraints {
   maxEpisodes?: number;
   /** @defaultValue 5 */
   maxSteps?: number;
-}
-
-/** `count` probabilities that sum to 1, none of them 0. */
-export function probabilities(count: number): fc.Arbitrary<number[]> {
-  return fc
-    .array(fc.integer({ min: 1, max: 20 }), { minLength: count, maxLength: count })
-    .map(normalized);
-}
-
-function normalized(weights: readonly number[]): number[] {
-  const total = weights.reduce((sum, weight) => sum + weight);
-  return weights.map((weight) => weight / total);
-}
-
-function values(count: number): fc.Arbitrary<number[]> {
-  return fc.array(number(-10, 10), { minLength: count, maxLength: count });
 }
 
 /** Logs of episodes of different lengths, in which learners may have several. */
@@ -68,80 +52,6 @@ export function episodes(constraints: EpisodeConstraints = {}): fc.Arbitrary<Log
 
 function learners(most: number): fc.Arbitrary<string[]> {
   return fc.uniqueArray(identifier(), { minLength: 1, maxLength: most });
-}
-
-/** A log with no sampling error, and what its target policy is worth. */
-export interface ExhaustiveLog {
-  episodes: LoggedEpisode[];
-  gamma: number;
-  value: number;
-}
-
-/** A state in a tree of decisions. The logger takes action `a` `counts[a]` times in four. */
-interface Fork {
-  counts: number[];
-  targetProbs: number[];
-  q: number[];
-  rewards: number[];
-  next: (Fork | null)[];
-}
-
-const draws = 4;
-const depth = 3;
-
-function fork(steps: number): fc.Arbitrary<Fork> {
-  const next = steps > 1 ? fc.option(fork(steps - 1)) : fc.constant(null);
-  return fc.record({
-    counts: fc.integer({ min: 1, max: draws - 1 }).map((count) => [count, draws - count]),
-    targetProbs: probabilities(2),
-    q: values(2),
-    rewards: values(2),
-    next: fc.tuple(next, next),
-  });
-}
-
-/**
- * Logs that hold every possible episode exactly as often as the logger would produce it. Any
- * consistent estimator must find `value` from one, however wrong its `q` is.
- */
-export function exhaustiveLog(): fc.Arbitrary<ExhaustiveLog> {
-  return fc.tuple(fork(depth), discount()).map(([root, gamma]) => ({
-    episodes: unfold(root, depth).map((steps, index) => ({ learner: `learner-${index}`, steps })),
-    gamma,
-    value: trueValue(root, gamma),
-  }));
-}
-
-export function discount(): fc.Arbitrary<number> {
-  return fc.constantFrom(1, 0.95, 0.5);
-}
-
-function unfold(state: Fork | null, steps: number): LoggedStep[][] {
-  if (state === null) return Array.from({ length: draws ** steps }, () => []);
-  const { counts, targetProbs, q, rewards, next } = state;
-  const loggingProbs = normalized(counts);
-  return counts.flatMap((count, action) => {
-    const step = {
-      action,
-      reward: rewards[action],
-      propensity: loggingProbs[action],
-      targetProbs,
-      loggingProbs,
-      q,
-    };
-    const endings = unfold(next[action], steps - 1).map((rest) => [step, ...rest]);
-    return Array.from({ length: count }, () => endings).flat();
-  });
-}
-
-function trueValue(state: Fork | null, gamma: number): number {
-  const worth = state?.rewards.map(
-    (reward, action) => reward + gamma * trueValue(state.next[action], gamma),
-  );
-  return (
-    state?.targetProbs.reduce((sum, chance, action) => sum + chance * (worth?.[action] ?? 0), 0) ??
-    0
-  );
 }
 
 /** Event logs in time order, with ties, over the given items. */

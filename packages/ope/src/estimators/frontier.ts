@@ -14,11 +14,9 @@ export const worthOfUnknown = 5;
  *
  * @param weight `[steps]`: wₜρₜ, normalized.
  */
-export function stepsBeyondLog(
-  steps: Steps,
-  { regions }: StateModel,
-  weight: Float64Array,
-): number {
+export function stepsBeyondLog(steps: Steps, states: StateModel, weight: Float64Array): number {
+  if (weight.every((own) => own <= muchMoreOften)) return 0;
+  const regions = states.regions();
   const { log, gamma, horizon } = steps;
   const { episodeOffsets: offsets } = log;
   const targetProbs = targetOf(log);

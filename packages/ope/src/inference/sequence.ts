@@ -1,3 +1,4 @@
+import { checkNumber } from "@lp/core";
 import { type LogInput, toLog } from "../log/input.ts";
 import { logWeightsOf, returnsOf, stepsOf } from "../log/steps.ts";
 import { type ReturnOptions, type Settings, settingsOf } from "../options.ts";
@@ -45,7 +46,9 @@ export class ConfidenceSequence {
   constructor(options: SequenceOptions) {
     this.settings = settingsOf(options);
     this.bounds = options.returnBounds;
-    checkWithin("a return", new Float64Array(0), this.bounds ?? []);
+    checkNumber("returnBounds[1]", this.bounds?.[1], {
+      above: checkNumber("returnBounds[0]", this.bounds?.[0]),
+    });
   }
 
   /** Adds episodes, with logged propensities, that came after all those added so far. */

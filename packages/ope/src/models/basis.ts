@@ -1,6 +1,6 @@
 import { Random } from "@lp/core";
 import type { Features } from "./dense.ts";
-import type { States } from "./states.ts";
+import { columnMoments, type States } from "./states.ts";
 import { leafCount, leafOf, type Tree } from "./tree.ts";
 
 /**
@@ -22,12 +22,12 @@ export interface Basis {
 }
 
 const arity = 3;
-const mostColumns = 256;
 /** In deviations: an outlier may not stretch a feature further. */
 const clamp = 5;
 
-/** A basis with as many hinges as bring it to `width` features. */
-export function fitBasis({ rows, state, stateSize }: States, width: number, seed: number): Basis {
+/** A basis of the first `mostColumns` that vary, with as many hinges as bring it to `width` features. */
+export function fitBasis(states: States, width: number, seed: number, mostColumns = 256): Basis {
+  const { rows, state, stateSize } = states;
   const basis: Basis = {
     columns: [],
     center: [],
@@ -39,23 +39,10 @@ export function fitBasis({ rows, state, stateSize }: States, width: number, seed
     hingeWeights: [],
     hingeOffsets: [],
   };
-  const sums = new Float64Array(stateSize);
-  const squares = new Float64Array(stateSize);
-  const least = state.slice(0, stateSize);
-  const most = state.slice(0, stateSize);
-  for (let row = 0, at = 0; row < rows; row++) {
-    for (let column = 0; column < stateSize; column++, at++) {
-      const change = state[at] - state[column]; // From the first row, so a large mean costs no digits.
-      sums[column] += change;
-      squares[column] += change * change;
-      if (state[at] < least[column]) least[column] = state[at];
-      if (state[at] > most[column]) most[column] = state[at];
-    }
-  }
+  const { mean, deviation, least, most } = columnMoments(states);
   for (let column = 0; column < stateSize && basis.columns.length < mostColumns; column++) {
-    const scale = Math.sqrt(squares[column] / rows - (sums[column] / rows) ** 2);
+    const [center, scale] = [mean[column], deviation[column]];
     if (!(scale > 0)) continue;
-    const center = state[column] + sums[column] / rows;
     basis.columns.push(column);
     basis.center.push(center);
     basis.scale.push(scale);

@@ -7,55 +7,60 @@ export interface Features {
   values: Float32Array;
 }
 
+// In the inner loops below, `| 0` spares the engine a check for overflow at every index.
+
 /** `features` × `weights`ᵀ: `[rows, outputs]` from weights of `[outputs, width]`. */
 export function multiply({ rows, width, values }: Features, weights: Float64Array): Float64Array {
   const outputs = weights.length / width;
   const out = new Float64Array(rows * outputs);
-  // Tiles of four rows by two outputs. At an edge the last row or output is simply repeated.
-  for (let r0 = 0; r0 < rows; r0 += 4) {
+  // Tiles of three rows by three outputs. At an edge the last row or output is simply repeated.
+  for (let r0 = 0; r0 < rows; r0 += 3) {
     const r1 = Math.min(r0 + 1, rows - 1);
     const r2 = Math.min(r0 + 2, rows - 1);
-    const r3 = Math.min(r0 + 3, rows - 1);
-    const at0 = r0 * width;
-    const at1 = r1 * width;
-    const at2 = r2 * width;
-    const at3 = r3 * width;
-    for (let a = 0; a < outputs; a += 2) {
+    const at0 = (r0 * width) | 0;
+    const at1 = (r1 * width) | 0;
+    const at2 = (r2 * width) | 0;
+    for (let a = 0; a < outputs; a += 3) {
       const b = Math.min(a + 1, outputs - 1);
-      const atA = a * width;
-      const atB = b * width;
+      const c = Math.min(a + 2, outputs - 1);
+      const atA = (a * width) | 0;
+      const atB = (b * width) | 0;
+      const atC = (c * width) | 0;
       let a0 = 0;
       let a1 = 0;
       let a2 = 0;
-      let a3 = 0;
       let b0 = 0;
       let b1 = 0;
       let b2 = 0;
-      let b3 = 0;
+      let c0 = 0;
+      let c1 = 0;
+      let c2 = 0;
       for (let column = 0; column < width; column++) {
-        const weightA = weights[atA + column];
-        const weightB = weights[atB + column];
-        const x0 = values[at0 + column];
-        const x1 = values[at1 + column];
-        const x2 = values[at2 + column];
-        const x3 = values[at3 + column];
+        const weightA = weights[(atA + column) | 0];
+        const weightB = weights[(atB + column) | 0];
+        const weightC = weights[(atC + column) | 0];
+        const x0 = values[(at0 + column) | 0];
         a0 += weightA * x0;
-        a1 += weightA * x1;
-        a2 += weightA * x2;
-        a3 += weightA * x3;
         b0 += weightB * x0;
+        c0 += weightC * x0;
+        const x1 = values[(at1 + column) | 0];
+        a1 += weightA * x1;
         b1 += weightB * x1;
+        c1 += weightC * x1;
+        const x2 = values[(at2 + column) | 0];
+        a2 += weightA * x2;
         b2 += weightB * x2;
-        b3 += weightB * x3;
+        c2 += weightC * x2;
       }
       out[r0 * outputs + a] = a0;
-      out[r1 * outputs + a] = a1;
-      out[r2 * outputs + a] = a2;
-      out[r3 * outputs + a] = a3;
       out[r0 * outputs + b] = b0;
+      out[r0 * outputs + c] = c0;
+      out[r1 * outputs + a] = a1;
       out[r1 * outputs + b] = b1;
+      out[r1 * outputs + c] = c1;
+      out[r2 * outputs + a] = a2;
       out[r2 * outputs + b] = b2;
-      out[r3 * outputs + b] = b3;
+      out[r2 * outputs + c] = c2;
     }
   }
   return out;
@@ -63,7 +68,7 @@ export function multiply({ rows, width, values }: Features, weights: Float64Arra
 
 /**
  * `left`ᵀ × `features`: `[outputs, width]` from `left` of `[rows, outputs]`. With `lower`, only the
- * lower triangle is computed.
+ * lower triangle is sure to be right.
  */
 export function crossProduct(
   left: Float64Array,
@@ -72,25 +77,53 @@ export function crossProduct(
   lower = false,
 ): Float64Array {
   const out = new Float64Array(outputs * width);
+  const entry = (row: number, output: number): number =>
+    row < rows && output < outputs ? left[row * outputs + output] : 0;
+  // Tiles of four rows by two outputs. Past an edge the factors are 0.
   for (let row = 0; row < rows; row += 4) {
-    const at0 = row * width;
-    const at1 = Math.min(row + 1, rows - 1) * width;
-    const at2 = Math.min(row + 2, rows - 1) * width;
-    const at3 = Math.min(row + 3, rows - 1) * width;
-    for (let output = 0; output < outputs; output++) {
-      const c0 = left[row * outputs + output];
-      const c1 = row + 1 < rows ? left[(row + 1) * outputs + output] : 0;
-      const c2 = row + 2 < rows ? left[(row + 2) * outputs + output] : 0;
-      const c3 = row + 3 < rows ? left[(row + 3) * outputs + output] : 0;
-      if (c0 === 0 && c1 === 0 && c2 === 0 && c3 === 0) continue;
-      const start = output * width;
-      const end = lower ? output + 1 : width;
+    const at0 = (row * width) | 0;
+    const at1 = (Math.min(row + 1, rows - 1) * width) | 0;
+    const at2 = (Math.min(row + 2, rows - 1) * width) | 0;
+    const at3 = (Math.min(row + 3, rows - 1) * width) | 0;
+    for (let output = 0; output < outputs; output += 2) {
+      const a0 = entry(row, output);
+      const a1 = entry(row + 1, output);
+      const a2 = entry(row + 2, output);
+      const a3 = entry(row + 3, output);
+      const b0 = entry(row, output + 1);
+      const b1 = entry(row + 1, output + 1);
+      const b2 = entry(row + 2, output + 1);
+      const b3 = entry(row + 3, output + 1);
+      const atA = (output * width) | 0;
+      const atB = (Math.min(output + 1, outputs - 1) * width) | 0;
+      const end = lower ? Math.min(output + 2, width) : width;
       for (let column = 0; column < end; column++) {
-        out[start + column] +=
-          c0 * values[at0 + column] +
-          c1 * values[at1 + column] +
-          (c2 * values[at2 + column] + c3 * values[at3 + column]);
+        const x0 = values[(at0 + column) | 0];
+        const x1 = values[(at1 + column) | 0];
+        const x2 = values[(at2 + column) | 0];
+        const x3 = values[(at3 + column) | 0];
+        out[(atA + column) | 0] += a0 * x0 + a1 * x1 + (a2 * x2 + a3 * x3);
+        out[(atB + column) | 0] += b0 * x0 + b1 * x1 + (b2 * x2 + b3 * x3);
       }
+    }
+  }
+  return out;
+}
+
+/** As {@link crossProduct}, and faster where a row of `left` has about one entry that is not 0. */
+export function sparseCrossProduct(
+  left: Float64Array,
+  outputs: number,
+  { width, values }: Features,
+): Float64Array {
+  const out = new Float64Array(outputs * width);
+  for (let at = 0; at < left.length; at++) {
+    const factor = left[at];
+    if (factor === 0) continue;
+    const from = (Math.floor(at / outputs) * width) | 0;
+    const to = ((at % outputs) * width) | 0;
+    for (let column = 0; column < width; column++) {
+      out[(to + column) | 0] += factor * values[(from + column) | 0];
     }
   }
   return out;

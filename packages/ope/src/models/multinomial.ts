@@ -1,4 +1,4 @@
-import { dot } from "@lp/core";
+import { dot, sum } from "@lp/core";
 import { addInto } from "../vectors.ts";
 import { crossProduct, type Features, multiply, ridgeSolver } from "./dense.ts";
 
@@ -32,8 +32,11 @@ export function softmax(
 const penalty = 1;
 const mostIterations = 40;
 const remembered = 8;
-/** A step that gains less log-likelihood than this is far inside the sampling noise. */
-const tolerance = 0.5;
+/** A preconditioner need not be exact, so past this much work it is made from some of the rows. */
+const gramBudget = 1e10;
+/** Sampling noise costs about 0.5 in log-likelihood a weight. A step that gains 1% of that is the last. */
+const tolerancePerWeight = 0.005;
+const leastTolerance = 0.5;
 
 /**
  * Multinomial logistic regression with a ridge, by L-BFGS. Each action's step is preconditioned by
@@ -52,12 +55,19 @@ export function fitMultinomial(
   const actionCount = start.length / width;
   const visits = new Float64Array(rows);
   const taken = new Float64Array(actionCount).fill(1);
-  counts.forEach((count, at) => {
-    visits[Math.floor(at / actionCount)] += count;
-    taken[at % actionCount] += count;
-  });
-  const total = taken.reduce((sum, count) => sum + count);
-  const solve = ridgeSolver(features, (row) => visits[row], penalty * actionCount);
+  for (let at = 0; at < counts.length; at++) {
+    if (counts[at] === 0) continue;
+    visits[Math.floor(at / actionCount)] += counts[at];
+    taken[at % actionCount] += counts[at];
+  }
+  const total = sum(taken);
+  const tolerance = Math.max(leastTolerance, tolerancePerWeight * start.length);
+  const every = Math.ceil((rows * width ** 2) / gramBudget);
+  const solve = ridgeSolver(
+    features,
+    (row) => (row % every ? 0 : every * visits[row]),
+    penalty * actionCount,
+  );
 
   function objective(weights: Float64Array): { loss: number; gradient: Float64Array } {
     const errors = softmax(multiply(features, weights), actionCount, mask);

@@ -4,7 +4,7 @@ import { rowsByStep } from "../log/steps.ts";
 import { checkStates } from "../log/validate.ts";
 import { range } from "../vectors.ts";
 import { expand, fitBasis } from "./basis.ts";
-import { crossProduct, multiply, ridgeSolver } from "./dense.ts";
+import { multiply, ridgeSolver, sparseCrossProduct } from "./dense.ts";
 import { regionsOf } from "./regions.ts";
 import {
   type Cells,
@@ -34,10 +34,16 @@ export interface StateModel {
   /** Where they are discrete: every row's state, apart from any column that only counts steps. */
   cells?: Cells;
   /** The same cells or, for continuous states, groups of similar ones. */
-  regions: Cells;
+  regions(): Cells;
 }
 
-export function stateModelOf(log: EvaluationLog, horizon: number, seed: number): StateModel {
+/** `share` is the part of the budget that this log may spend. */
+export function stateModelOf(
+  log: EvaluationLog,
+  horizon: number,
+  seed: number,
+  share = 1,
+): StateModel {
   checkStates(log);
   const byStep = rowsByStep(log, horizon);
   const all = { rows: log.action.length, state: log.state, stateSize: log.stateSize };
@@ -46,7 +52,7 @@ export function stateModelOf(log: EvaluationLog, horizon: number, seed: number):
   const cells = discrete ? cellsOf(timeless) : undefined;
   const width = Math.min(
     mostFeatures,
-    Math.sqrt((2 * budget) / sum(byStep.map((rows) => rows.length))),
+    Math.sqrt((2 * share * budget) / sum(byStep.map((rows) => rows.length))),
   );
   const projections = byStep.map((rows, time) => ({
     rows,
@@ -54,7 +60,8 @@ export function stateModelOf(log: EvaluationLog, horizon: number, seed: number):
       ? cellMeans(takeRows(cells.cellOf, 1, rows))
       : leastSquares(takeStates(log, rows), width, seed + time),
   }));
-  return { projections, cells, regions: cells ?? regionsOf(timeless) };
+  let regions = cells;
+  return { projections, cells, regions: () => (regions ??= regionsOf(timeless)) };
 }
 
 function cellMeans(cellOf: Int32Array): Projection["project"] {
@@ -83,5 +90,5 @@ function leastSquares(states: States, width: number, seed: number): Projection["
   );
   // With more columns than the rows can pin down, a stronger ridge keeps the ratios from memorizing.
   const solve = ridgeSolver(features, () => 1, features.width > affordable ? features.width : 0.1);
-  return (values) => multiply(features, solve(crossProduct(values, 1, features)));
+  return (values) => multiply(features, solve(sparseCrossProduct(values, 1, features)));
 }

@@ -1,4 +1,4 @@
-import { checkNumber } from "@lp/core";
+import { checkNumber, LogError } from "@lp/core";
 import { type EvaluationLog, type LogInput, toLog } from "../log/input.ts";
 import { checkForFitting, rowError } from "../log/validate.ts";
 import { range } from "../vectors.ts";
@@ -22,6 +22,7 @@ interface Sample extends States {
   action: Int32Array;
 }
 
+const mostColumns = 2048;
 const mostHinges = 64;
 const temperatures = [1, 0.8, 0.9, 0.95, 1.05, 1.1, 1.2, 1.35, 1.5, 2, 3];
 const priors = [300, 100, 30, 10, 3, 1];
@@ -107,6 +108,14 @@ function fitOn(
   { seed = 1, maxSteps = Math.max(20_000, 720_000 / log.actions.length) }: PropensityOptions,
 ): PropensityModel {
   checkNumber("maxSteps", maxSteps, { min: 1 });
+  if (log.stateSize > mostColumns) {
+    const problem = `propensities can be estimated from ${mostColumns} state columns, not ${log.stateSize}`;
+    throw new LogError(
+      { file: log.file },
+      problem,
+      "Log the propensities, or keep only the columns that the platform chose by",
+    );
+  }
   const actionCount = log.actions.length;
   const train = sampleOf(log, subsample(trainRows, maxSteps, seed));
   const heldOut = sampleOf(log, subsample(heldOutRows, maxSteps / 2, seed));
@@ -139,7 +148,8 @@ function fitRegression(
   const counts = countsOf(cells, train.action, actionCount);
   const mask = train.mask && takeRows(train.mask, actionCount, cells.examples);
   const hinges = Math.min(mostHinges, train.rows / (50 * actionCount));
-  const full = fitBasis(train, 1 + train.stateSize + hinges, seed);
+  // Every column counts here: one that is left out would be a hidden confounder.
+  const full = fitBasis(train, 1 + train.stateSize + hinges, seed, Infinity);
   const tree = growTree(train, train.action, actionCount);
 
   type Fit = { basis: Basis; weights: Float64Array; logits: Float64Array };

@@ -1,7 +1,7 @@
 import { dot, type Matrix, sum } from "@lp/core";
 import { vector } from "../vectors.ts";
 import { expand, fitBasis } from "./basis.ts";
-import { crossProduct, type Features, multiply, ridgeSolver } from "./dense.ts";
+import { type Features, multiply, ridgeSolver, sparseCrossProduct } from "./dense.ts";
 import { type Cells, cellsOf, countsOf, rowKeys, type States, takeRows } from "./states.ts";
 
 type Awaitable<T> = T | Promise<T>;
@@ -68,7 +68,7 @@ export function linearRegressor(data: RegressionData, seed = 1): Fit {
     const mean = sum(target) / rows;
     const centered = vector(rows, (row) => target[row] - mean);
     const sums = countsOf(cells, action, actionCount, centered);
-    const right = crossProduct(sums, actionCount, features);
+    const right = sparseCrossProduct(sums, actionCount, features);
     const weights = new Float64Array(right.length);
     solvers.forEach((solve, choice) => {
       const start = choice * features.width;

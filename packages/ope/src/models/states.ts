@@ -1,5 +1,5 @@
 import type { Matrix, StateBatch } from "@lp/core";
-import { range } from "../vectors.ts";
+import { range, vector } from "../vectors.ts";
 
 /** A batch of states that knows its width. */
 export interface States extends StateBatch {
@@ -94,6 +94,35 @@ export function countsOf(
     sums[cellOf[row] * actionCount + action[row]] += values ? values[row] : 1;
   }
   return sums;
+}
+
+/** `[stateSize]` each. */
+export function columnMoments({
+  rows,
+  state,
+  stateSize,
+}: States): Record<"mean" | "deviation" | "least" | "most", Float64Array> {
+  const sums = new Float64Array(stateSize);
+  const squares = new Float64Array(stateSize);
+  const first = Float64Array.from(state.subarray(0, stateSize));
+  const [least, most] = [first.slice(), first.slice()];
+  for (let row = 0, at = 0; row < rows; row++) {
+    for (let column = 0; column < stateSize; column++, at++) {
+      const change = state[at] - first[column]; // From the first row, so a large mean costs no digits.
+      sums[column] += change;
+      squares[column] += change * change;
+      if (state[at] < least[column]) least[column] = state[at];
+      if (state[at] > most[column]) most[column] = state[at];
+    }
+  }
+  return {
+    mean: vector(stateSize, (column) => first[column] + sums[column] / rows),
+    deviation: vector(stateSize, (column) =>
+      Math.sqrt(squares[column] / rows - (sums[column] / rows) ** 2),
+    ),
+    least,
+    most,
+  };
 }
 
 /** The columns that differ between episodes at some step, which leaves out clocks and constants. */

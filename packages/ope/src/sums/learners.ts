@@ -49,12 +49,17 @@ export function countBatch(
 }
 
 export function mergeCounts(first: LearnerCount, second: LearnerCount): LearnerCount {
-  const batches = new Map(first.sample);
-  for (const [hash, count] of second.sample) batches.set(hash, count + (batches.get(hash) ?? 0));
-  return {
-    appearances: first.appearances + second.appearances,
-    sample: [...batches].sort(([a], [b]) => a - b).slice(0, sampleSize),
-  };
+  const appearances = first.appearances + second.appearances;
+  const last = first.sample[sampleSize - 1]?.[0] ?? Infinity;
+  const entering = second.sample.filter(([hash]) => hash <= last);
+  if (entering.length === 0) return { appearances, sample: first.sample };
+  const sample: LearnerCount["sample"] = [];
+  for (const entry of first.sample.concat(entering).sort((a, b) => a[0] - b[0])) {
+    const previous = sample.at(-1);
+    if (previous?.[0] === entry[0]) sample[sample.length - 1] = [entry[0], previous[1] + entry[1]];
+    else if (sample.length < sampleSize) sample.push(entry);
+  }
+  return { appearances, sample };
 }
 
 export function learnersIn({ appearances, sample }: LearnerCount): number {

@@ -36,7 +36,7 @@ export function profileOf(steps: Steps): Profile {
   const { log, gamma, horizon, ratio } = steps;
   const { episodeOffsets: offsets, action, terminal } = log;
   const [taken, ratios, ratioSquares] = [0, 1, 2].map(() => new Float64Array(log.actions.length));
-  const weightBins = new Float64Array(2 * octaves * binsPerOctave + 1);
+  const weightBins = new Array<number>(2 * octaves * binsPerOctave + 1).fill(0);
   const lengths = new Map<number, number>();
   let cutOff = 0;
   let zeroWeights = 0;
@@ -78,7 +78,7 @@ export function profileOf(steps: Steps): Profile {
     taken: [...taken],
     ratios: [...ratios],
     ratioSquares: [...ratioSquares],
-    weightBins: [...weightBins],
+    weightBins,
     returns: momentsOf(returnsOf(steps)),
   };
 }

@@ -14,6 +14,7 @@ const supportRatio = 1000;
 
 export function unsupportedOf({ log, horizon }: Steps): Unsupported {
   const { episodeOffsets: offsets, action, mask, loggingProbs, propensity, q } = log;
+  if (!mask && !loggingProbs && !propensity?.includes(1)) return { mass: 0, credit: 0 };
   const targetProbs = targetOf(log);
   const width = log.actions.length;
   let mass = 0;

@@ -29,7 +29,7 @@ export function measureTruth(
   policy: Policy,
   cohort: RolloutOptions<never>,
 ): Promise<Truth> {
-  const { gamma = 1, horizon } = model.config;
+  const { gamma, horizon } = model.config;
   const rewards = sessionScorer(eventsOf(model));
   const score: Scorer = (history, events, left) =>
     rewards(history, events, left)

@@ -20,8 +20,6 @@ export interface SavedCql {
 
 /** A conservative Q ensemble, and the stochastic policy that is derived from it. */
 export class CqlPolicy implements Policy {
-  /** How many decisions were made, and in how many the safety rules stepped in. */
-  readonly counts = { decisions: 0, pruned: 0, fallbacks: 0 };
   private readonly ensemble: Network;
   private readonly behavior: ClonedPolicy;
 
@@ -76,13 +74,7 @@ export class CqlPolicy implements Policy {
   /** The probabilities in each state, with the evidence behind them. */
   async decide(batch: StateBatch): Promise<Assessment & Decisions> {
     const assessment = await this.assess(batch);
-    const decisions = improve(assessment, this.saved.improvement);
-    this.counts.decisions += batch.rows;
-    for (let row = 0; row < batch.rows; row++) {
-      this.counts.pruned += decisions.pruned[row];
-      this.counts.fallbacks += decisions.fallback[row];
-    }
-    return { ...assessment, ...decisions };
+    return { ...assessment, ...improve(assessment, this.saved.improvement) };
   }
 
   async probabilities(batch: StateBatch): Promise<Float32Array> {

@@ -46,6 +46,8 @@ export interface CqlTraining {
   /** Greedy among the supported and certain actions, but for its `exploration`. */
   policy: CqlPolicy;
   history: TrainingPoint[];
+  /** What it was trained with, including the defaults that depend on the log. */
+  settings: CqlSettings & Required<Pick<CqlOptions, "steps" | "weightDecay" | "timeless">>;
 }
 
 /**
@@ -150,7 +152,8 @@ export async function trainCql(
       support,
       improvement,
     };
-    return { policy: new CqlPolicy(saved), history };
+    const used = { ...settings, steps, weightDecay, timeless: options.timeless ?? false };
+    return { policy: new CqlPolicy(saved), history, settings: used };
   } finally {
     learner.dispose();
     network.dispose();

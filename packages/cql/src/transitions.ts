@@ -1,4 +1,4 @@
-import { type DecisionLog, LpError, type Random } from "@lp/core";
+import { type DecisionLog, LpError, mean, type Random } from "@lp/core";
 import { buildNeighborhoods, findNeighborhood } from "./neighborhoods.ts";
 
 /** A log as Q-learning reads it, with one row for each step. */
@@ -139,8 +139,4 @@ function withLoggedAction({ action, actions }: DecisionLog, flags: Uint8Array): 
     if (!eligible.subarray(start, start + actions.length).includes(1)) eligible[start + logged] = 1;
   });
   return eligible;
-}
-
-function mean(values: Float64Array): number {
-  return values.reduce((sum, value) => sum + value, 0) / values.length;
 }

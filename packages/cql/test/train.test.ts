@@ -125,11 +125,11 @@ test("a rarely logged action is unsupported in a small log, and supported in a l
   expect((await train(explored(5000))).probabilities[1]).toBeGreaterThan(0.9);
 });
 
-test("with every action masked, a row is all zeros and the fallback is counted", async () => {
+test("with every action masked, a row is all zeros and marked as a fallback", async () => {
   const batch = { ...oneHot([0, 0]), mask: Uint8Array.of(0, 0, 1, 0) };
-  const { probabilities, policy } = await train(logOf(repeat(100, patience)), {}, batch);
+  const { probabilities, fallback } = await train(logOf(repeat(100, patience)), {}, batch);
   expect([...probabilities]).toEqual([0, 0, 1, 0]);
-  expect(policy.counts).toMatchObject({ decisions: 2, fallbacks: 1 });
+  expect([...fallback]).toEqual([1, 0]);
 });
 
 test("the same seed gives the same weights, at any scale of reward, and no tensor leaks", async () => {

@@ -19,7 +19,7 @@ export {
   signalNames,
 } from "./paths/signals.ts";
 export { applyScaler, fitScaler, type Scaler, unscale } from "./scaler.ts";
-export { parts, type SplitOptions, splitLearners } from "./split.ts";
+export { parts, type SplitOptions, splitLearners, splitShares } from "./split.ts";
 export { actionNames, type EventKind, eventKinds, kindOfWord } from "./states/actions.ts";
 export { type EncodeOptions, encodeSessions, type SessionSummary } from "./states/encode.ts";
 export type { EventEncoding } from "./states/encoding.ts";

@@ -27,6 +27,8 @@ export class AbilityParameters extends LearningCurve {
   askedBonus = 0;
   /** What asking for a hint tells of ability, for each unit of its variance. */
   hintSignal = 0;
+  /** The share of attempts at which a hint is asked for. */
+  askRate = 0;
 }
 
 /** A copy for hot loops. Plain objects come in many layouts, which makes each read much slower. */
@@ -149,7 +151,10 @@ export function absorb(
 
   // An answer that was all but certain tests nothing, so items far too easy or hard get no credit.
   const power = 4 * known * (1 - known);
-  const signal = kind === kinds.hint ? share * model.hintSignal : 0;
+  // Not asking for a hint is evidence too. Left out, it would be taken for learning from the attempt.
+  const couldAsk = kind === kinds.attempt || kind === kinds.hint;
+  const asked = Number(kind === kinds.hint);
+  const signal = couldAsk ? share * model.hintSignal * (asked - model.askRate) : 0;
   const fresh = share * freshLearning(model, kind, ability, difficulty, exposure);
   for (const belief of skills) {
     const learning = fresh * freshness(model, belief.sessionPractice++, belief.practice++);

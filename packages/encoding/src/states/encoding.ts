@@ -21,6 +21,8 @@ export interface EventEncoding {
   timeCaps: { contentType: string; seconds: number }[];
   difficulty: DifficultyScale;
   ability: AbilityParameters;
+  /** Whether the training learners' answers clearly improve, on a skill or in general. */
+  showsLearning: boolean;
   /** The share of steps after which a learner went on. */
   continuation: number;
   scaler: Scaler;
@@ -68,7 +70,7 @@ export interface DifficultyScale {
 }
 
 /** The weights of two choices: of a skill, and of an item within it. One table for each trait. */
-export interface ItemRule {
+interface ItemRule {
   skill: number[][];
   item: number[][];
 }

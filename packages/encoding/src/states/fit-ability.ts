@@ -1,6 +1,8 @@
 import { inverse, Matrix, solve } from "ml-matrix";
 import { AbilityParameters } from "./ability.ts";
+import type { EventEncoding } from "./encoding.ts";
 import type { Difficulties } from "./fit-difficulty.ts";
+import { growthScore } from "./growth.ts";
 import type { Replay } from "./replay.ts";
 
 const defaultAbility = new AbilityParameters();
@@ -40,25 +42,38 @@ const shape: Free[] = [
 const schedule = [20_000, 20_000, 20_000, 40_000, 120_000];
 
 /** The χ² above which the rates of learning are taken to be real: p < 0.001 with four of them. */
-const significant = 20;
+const significantRates = 20;
+/** The same for the z-score of growth. */
+const significantGrowth = 3.1;
 
 /**
  * Fits the model of ability and the items' difficulties together, by the likelihood of each answer
  * given the learner's earlier ones. Where the answers show no clear learning, the rates are zero,
  * so that no policy is paid for learning that was only assumed.
+ *
+ * Unless items have `sharedSkills`, a rate rests on repeats of one item, and may be mere memory of
+ * its answer. It then counts only if learners also grow better at items that are new to them.
  */
-export function fitAbility(replay: Replay, difficulties: Difficulties): AbilityParameters {
-  let fit = { model: defaultAbility, evidence: 0 };
+export function fitAbility(
+  replay: Replay,
+  difficulties: Difficulties,
+  sharedSkills: boolean,
+): Pick<EventEncoding, "ability" | "showsLearning"> {
+  let fit = { model: { ...defaultAbility, askRate: replay.askRate() }, evidence: 0 };
   difficulties.improve(fit.model);
   for (const [round, events] of schedule.entries()) {
     difficulties.improve(fit.model);
     const free = [...rates, ...answering, ...(round > 0 ? shape : [])];
     fit = improveModel(replay, difficulties, fit.model, free, events);
   }
-  const none = Object.fromEntries(rates.map(([name]) => [name, 0]));
-  const model = fit.evidence > significant ? { ...fit.model } : { ...fit.model, ...none };
-  for (let round = 0; round < 2; round++) difficulties.improve(model);
-  return model;
+  const unlearning = { ...fit.model, ...Object.fromEntries(rates.map(([name]) => [name, 0])) };
+  const grows = (): boolean =>
+    growthScore(replay, unlearning, difficulties.heldOut()) > significantGrowth;
+  const hasRates = fit.evidence > significantRates;
+  const showsLearning = (hasRates && sharedSkills) || grows();
+  const ability = hasRates && showsLearning ? fit.model : unlearning;
+  for (let round = 0; round < 2; round++) difficulties.improve(ability);
+  return { ability, showsLearning };
 }
 
 /**

@@ -1,4 +1,4 @@
-import { type CatalogItem, checkNumber, withDefaults } from "@lp/core";
+import { type CatalogItem, checkNumber, sum, withDefaults } from "@lp/core";
 import { actionVocabulary } from "../action-names.ts";
 import type { EventLog } from "../clean.ts";
 import { compareText, usedValues } from "../columns.ts";
@@ -66,6 +66,7 @@ export function fitEncoding(
     timeCaps: [],
     difficulty: { mean: 0, catalogSlope: 0, catalogMean: 0, levelWidth: 1 },
     ability: new AbilityParameters(),
+    showsLearning: false,
     continuation: 1,
     scaler: { center: [], scale: [] },
     itemRule: { skill: [], item: [] },
@@ -143,25 +144,32 @@ function fitLearning(
   const topics = [...inventory.items.map((item) => item.topic.index), skills.length];
   const stated = [...items.map(({ id }) => catalog.get(id)?.difficulty), undefined];
   const difficulties = new Difficulties(replay, topics, stated, skills.length + 1);
-  encoding.ability = fitAbility(replay, difficulties);
+  const sharing = inventory.items.filter(({ topic }) => topic.items > 1);
+  const sharedSkills = timesShown(sharing) > timesShown(items) / 2;
+  Object.assign(encoding, fitAbility(replay, difficulties, sharedSkills));
   encoding.difficulty = difficulties.scale();
   const estimates = [difficulties.values, difficulties.topicEffects];
   for (const [table, list] of [items, skills].entries()) {
     for (const [index, entry] of list.entries()) {
-      const { count, sum } = meetings[table][index];
+      const meeting = meetings[table][index];
       entry.difficulty = Number(estimates[table][index].toFixed(4)) + 0;
-      entry.order = count > 0 ? Number((sum / count).toFixed(4)) : lastOrder;
+      entry.order =
+        meeting.count > 0 ? Number((meeting.sum / meeting.count).toFixed(4)) : lastOrder;
     }
   }
   const levels = [...new Inventory(encoding).items.map((item) => item.level), levelCount];
   return difficulties.residuals(encoding.ability, levels, levelCount + 1);
 }
 
+function timesShown(items: readonly { count: number }[]): number {
+  return sum(items.map(({ count }) => count));
+}
+
 /** Sets the scaler, the item rule and, where actions are derived, which of them the log shows. */
 function fitDecisions(log: EventLog, sample: readonly Span[], encoding: EventEncoding): void {
   const inventory = new Inventory(encoding);
   const size = stateFeatures.length;
-  const events = sample.reduce((sum, { start, end }) => sum + end - start, 0);
+  const events = sum(sample.map(({ start, end }) => end - start));
   const breadth = encoding.skills.length + encoding.items.length / (encoding.skills.length || 1);
   const stateShare = Math.min(1, 20_000 / events);
   const choiceShare = Math.min(15_000, 1_000_000 / (breadth || 1)) / events;

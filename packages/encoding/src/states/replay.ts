@@ -1,4 +1,5 @@
 import { type AbilityParameters, absorb, type SkillBelief, withFixedLayout } from "./ability.ts";
+import { kinds } from "./actions.ts";
 import { Assessment, type LearnerMemory } from "./memory.ts";
 
 /** Histories reduced to what the estimate of ability reads, so that it can be run again quickly. */
@@ -32,6 +33,21 @@ export class Replay {
     this.exposures.push(assessment.exposure);
     this.seenInSession.push(assessment.seenInSession);
     this.kinds.push(assessment.kind);
+  }
+
+  /** The share of attempts at which a hint was asked for. */
+  askRate(): number {
+    const count = (wanted: number): number => this.kinds.filter((kind) => kind === wanted).length;
+    return count(kinds.hint) / (count(kinds.hint) + count(kinds.attempt) || 1);
+  }
+
+  /** Each answer to an item that was new to its learner, with how many events they had before it. */
+  *firstSights(): Generator<[event: number, position: number]> {
+    for (let event = 0, position = 0; event < this.items.length; event++, position++) {
+      if (this.firsts[event]) position = 0;
+      if (this.exposures[event] === 0 && !Number.isNaN(this.outcomes[event]))
+        yield [event, position];
+    }
   }
 
   /** Given each event's difficulty, predicts as many of the first as `success` has room for. */

@@ -1,4 +1,4 @@
-import type { DecisionLog } from "@lp/core";
+import { type DecisionLog, percent } from "@lp/core";
 import type { Feature } from "./features.ts";
 
 interface Condition {
@@ -68,7 +68,7 @@ export function accountOf(
     .slice(0, mostSentences)
     .map(({ condition, name, action }) => {
       const [before, after] = [logging, learned].map((table) => mean(table, action, condition));
-      const share = percent(condition.steps.length / sample.length);
+      const share = wholePercent(condition.steps.length / sample.length);
       const when =
         condition === always
           ? "Overall"
@@ -78,7 +78,7 @@ export function accountOf(
         after >= 1.5 * before
           ? `${(after / before).toFixed(1)} times as often`
           : `${after > before ? "more" : "less"} often`;
-      return `${when}, it chooses ${choice} ${often}: ${percent(after)} of the time, against ${percent(before)} today.`;
+      return `${when}, it chooses ${choice} ${often}: ${wholePercent(after)} of the time, against ${wholePercent(before)} today.`;
     });
 }
 
@@ -122,6 +122,6 @@ function both(first: Condition, second: Condition): Condition {
   };
 }
 
-function percent(share: number): string {
-  return share > 0 && share < 0.005 ? "under 1%" : `${Math.round(100 * share)}%`;
+function wholePercent(share: number): string {
+  return share > 0 && share < 0.005 ? "under 1%" : percent(share);
 }

@@ -1,4 +1,4 @@
-import { type DecisionLog, type Policy, selectEpisodes } from "@lp/core";
+import { argmax, type DecisionLog, type Policy, selectEpisodes } from "@lp/core";
 import { type ClonedPolicy, type CloningOptions, cloneBehavior } from "@lp/cql";
 import { featureIndex } from "@lp/encoding";
 import type { OfflineConfig } from "./config.ts";
@@ -12,9 +12,7 @@ export function greedy(policy: Policy): Policy {
       const actionCount = soft.length / batch.rows;
       const hard = new Float32Array(soft.length);
       for (let start = 0; start < soft.length; start += actionCount) {
-        let best = start;
-        for (let cell = start; cell < start + actionCount; cell++)
-          if (soft[cell] > soft[best]) best = cell;
+        const best = start + argmax(soft, start, actionCount);
         if (soft[best] > 0) hard[best] = 1;
       }
       return hard;

@@ -11,10 +11,10 @@ import { encodeDecisions, parts, splitLearners } from "@lp/encoding";
 import { Accumulator, crossFitQ, type Evaluation } from "@lp/ope";
 import type { OfflineConfig } from "./config.ts";
 import { countLearners, encodeAs, type OfflineOptions } from "./dataset.ts";
-import { reportTestOnly, settingsFor, targetOn } from "./evaluate.ts";
+import { reportTestOnly, settingsFor } from "./evaluate.ts";
 import { OverlapTest } from "./fingerprint.ts";
 import { strataOf } from "./groups.ts";
-import { fqeOptions } from "./judge.ts";
+import { fqeOptions, targetOn } from "./judge.ts";
 import { type OfflineModel, OfflinePolicy } from "./model.ts";
 
 /** A decision log with logged propensities, in batches that each hold whole learners. */

@@ -7,6 +7,9 @@ const itemRule: Assumption = {
     "The actions were derived from the log. The result assumes that, within an action, the model picks items as the platform did; where it picks them less well, the gain is smaller.",
 };
 
+const noLearning =
+  "The training learners' answers show no clear learning, so a policy could raise the reward only by easier items or longer sessions, and none is recommended. More learners, longer histories or a skills column may show it.";
+
 /**
  * A derived action stands for many items, and the platform chose among them for reasons that the
  * state lacks. On both simulated platforms a plain interval then overstates the gain, and one that
@@ -23,16 +26,35 @@ export function defaultConfounding(encoding: StateEncoding): number {
   return isDerived(encoding) ? derivedConfounding : 1;
 }
 
-/** Adds what an evaluation takes on trust because of how its log was encoded. */
+/** Holds an evaluation to what the encoding of its log can bear. */
 export function withCaveats(evaluation: Evaluation, encoding: StateEncoding): Evaluation {
-  if (!isDerived(encoding)) return evaluation;
+  const limited = paysForUnseenLearning(encoding) ? withoutLearning(evaluation) : evaluation;
+  if (!isDerived(encoding)) return limited;
   // Derived actions have no logged propensities, so the verdict is already at most a trial.
-  const { assumptions, reasons } = evaluation;
   return {
-    ...evaluation,
-    assumptions: [...assumptions, itemRule],
-    reasons: [...reasons, itemRule.description],
+    ...limited,
+    assumptions: [...limited.assumptions, itemRule],
+    reasons: [...limited.reasons, itemRule.description],
   };
+}
+
+/** Whether the reward stands for learning, in a log whose answers show none. */
+function paysForUnseenLearning(encoding: StateEncoding): boolean {
+  if (encoding.kind !== "events") return false;
+  const { encoder, reward } = encoding.model;
+  return !encoder.showsLearning && reward.weights.correctnessGain > 0;
+}
+
+/**
+ * With no learning to find, a reward still rises by longer sessions, and by items that are easier
+ * than they were fitted to be. Enough learners make either significant, and neither is a gain.
+ */
+function withoutLearning(evaluation: Evaluation): Evaluation {
+  const { verdict, reasons } = evaluation;
+  if (verdict === "keep") return evaluation;
+  if (verdict === "inconclusive") return { ...evaluation, reasons: [...reasons, noLearning] };
+  const found = "The reward is higher, but that does not show that anyone would learn more.";
+  return { ...evaluation, verdict: "inconclusive", reasons: [found, noLearning] };
 }
 
 /** What a reader should know about the reward, if anything. */
@@ -40,15 +62,4 @@ export function rewardNotice(encoding: StateEncoding): string | undefined {
   if (encoding.kind !== "events" || encoding.model.encoder.ability.attemptRate === 0)
     return undefined;
   return "The reward credits the learning that this log's answers show each kind of event to give, which is a fitted model. Confirm a gain in learning by an independent test.";
-}
-
-/** An evaluation counts the learners that it lacks, but only `testShare` of any new ones reach it. */
-export function inTermsOfWholeLog(evaluation: Evaluation, testShare: number): Evaluation {
-  const { moreLearnersNeeded: lacking, reasons } = evaluation;
-  if (lacking === null) return evaluation;
-  const moreLearnersNeeded = Number(Math.ceil(lacking / testShare).toPrecision(2));
-  const reworded = reasons.map((reason) =>
-    reason.replace(`${lacking} more learners`, `${moreLearnersNeeded} more learners in the log`),
-  );
-  return { ...evaluation, moreLearnersNeeded, reasons: reworded };
 }

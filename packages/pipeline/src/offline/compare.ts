@@ -35,7 +35,7 @@ export async function compareRivals(
     comparisons.push({
       name,
       kind,
-      evaluation: await judge(policy),
+      evaluation: await judge(policy, { probabilities: decisions.probabilities }),
       safety: safetyOf(yardstick, decisions),
     });
     await visit(name, policy);
@@ -88,10 +88,6 @@ async function* rivalsOf(study: Study, learned: Learned): AsyncGenerator<Rival> 
     support: noSupport,
     improvement: { ...learned.cql.improvement, ...noPruning },
   });
-  yield [
-    "No pruning",
-    "ablation",
-    await settled({ policy: study.keep(unpruned), history: learned.history }),
-  ];
+  yield ["No pruning", "ablation", await settled({ ...learned, policy: study.keep(unpruned) })];
   yield ["Neither", "ablation", plain.policy];
 }

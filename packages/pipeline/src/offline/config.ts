@@ -1,7 +1,10 @@
-import { OptionError } from "@lp/core";
+import { OptionError, withDefaults } from "@lp/core";
+import { cqlSettings } from "@lp/cql";
+import { type SplitOptions, splitShares } from "@lp/encoding";
+import { checkEvaluateOptions } from "@lp/ope";
 import { z } from "zod";
 
-// Ranges and defaults belong to the packages that use the values; this fixes the keys and types.
+// Ranges belong to the packages that use the values; this fixes the keys and types.
 const number = z.number().optional();
 
 const cql = z.strictObject({
@@ -37,7 +40,7 @@ export const offlineConfig = z.strictObject({
   /** A decision log's actions in order, including any that it never shows. */
   actions: z.array(z.coerce.string()).optional(),
   split: z.strictObject({ validation: number, test: number }).optional(),
-  sessionGapMinutes: number,
+  sessionGapMinutes: z.number().positive().optional(),
   /** The platform's own words for kinds of event. */
   eventTypes: z
     .record(z.string(), z.enum(["attempt", "hinted_item", "worked_example", "instruction"]))
@@ -56,11 +59,34 @@ export const offlineConfig = z.strictObject({
     .optional(),
 });
 
+/** What {@link offlineConfig} accepts. */
 export type OfflineConfig = z.infer<typeof offlineConfig>;
 
-/** Refuses an unknown key or a value of the wrong type. */
-export function parseConfig(config: unknown): OfflineConfig {
-  const result = offlineConfig.safeParse(config);
-  if (result.success) return result.data;
-  throw new OptionError(`The settings cannot be used:\n${z.prettifyError(result.error)}`);
+const defaults = {
+  confidence: 0.95,
+  resamples: 1000,
+  sensitivity: true,
+  valueModel: "linear",
+  boldness: [0.1, 0.2, 0.35, 0.5, 0.65, 0.78, 0.9, 1],
+} satisfies OfflineConfig;
+
+type Filled<Key extends keyof OfflineConfig> = OfflineConfig & Required<Pick<OfflineConfig, Key>>;
+
+/** Settings with every default filled in that does not depend on the log. */
+type CheckedConfig = Filled<keyof typeof defaults | "seed" | "gamma"> & {
+  split: Required<SplitOptions>;
+};
+
+/** Settings that leave nothing about the verdict to a default. */
+export type OfflineSettings = CheckedConfig & Filled<"horizon" | "confounding">;
+
+/** Refuses an unknown key or a bad value, before any slow work, and fills in defaults. */
+export function checkOfflineConfig(given: unknown): CheckedConfig {
+  const { data: config, error } = offlineConfig.safeParse(given);
+  if (error) throw new OptionError(`The settings cannot be used:\n${z.prettifyError(error)}`);
+  cqlSettings(config.cql);
+  checkEvaluateOptions(config);
+  const { seed, gamma } = cqlSettings({ seed: config.seed, gamma: config.gamma });
+  const split = splitShares(config.split);
+  return { ...withDefaults(defaults, config as Partial<typeof defaults>), seed, gamma, split };
 }

@@ -1,8 +1,8 @@
-import { type DecisionLog, LogError, type Policy, statesOf, withDefaults } from "@lp/core";
+import { type DecisionLog, LogError, withDefaults } from "@lp/core";
 import { cloneBehavior } from "@lp/cql";
 import { encodeDecisions } from "@lp/encoding";
 import { crossFitQ, type Evaluation, type EvaluationLog, evaluate } from "@lp/ope";
-import { inTermsOfWholeLog, withCaveats } from "./caveats.ts";
+import { withCaveats } from "./caveats.ts";
 import type { OfflineConfig } from "./config.ts";
 import {
   countLearners,
@@ -11,11 +11,12 @@ import {
   isDecisions,
   type LogSource,
   type OfflineOptions,
+  type Parts,
   partOf,
 } from "./dataset.ts";
 import { overlaps } from "./fingerprint.ts";
 import { strataOf } from "./groups.ts";
-import { estimatePropensities, evaluationOptions, fqeOptions, prepareValues } from "./judge.ts";
+import { createJudge, evaluationOptions, fqeOptions, prepareValues, targetOn } from "./judge.ts";
 import { type OfflineModel, OfflinePolicy } from "./model.ts";
 
 /** Evaluates the policy whose probabilities a decision log carries in `target_0…`. */
@@ -49,11 +50,11 @@ export async function evaluateModel(
     const test = partOf(log, "test", model.config.split);
     reportTestOnly(countLearners(test), fileOf(source), options);
     const train = partOf(log, "train", model.config.split);
-    const evaluation = await (train.action.length > 0
-      ? judgeAsInTraining(test, train, policy, config)
-      : judgeUnseen(test, policy, config));
     const testShare = countLearners(test) / countLearners(log);
-    return inTermsOfWholeLog(withCaveats(evaluation, model.encoding), testShare);
+    const evaluation = await (train.action.length > 0
+      ? judgeAsInTraining({ train, test }, policy, config, testShare)
+      : judgeUnseen(test, policy, config, testShare));
+    return withCaveats(evaluation, model.encoding);
   } finally {
     policy.dispose();
   }
@@ -63,10 +64,11 @@ async function judgeUnseen(
   log: DecisionLog,
   policy: OfflinePolicy,
   config: OfflineConfig,
+  evaluatedShare?: number,
 ): Promise<Evaluation> {
   const targetProbs = await targetOn(log, policy);
   const strata = strataOf(log, policy.model.groups.axes);
-  return judgeAlone({ ...log, targetProbs, q: undefined, strata }, config);
+  return judgeAlone({ ...log, targetProbs, q: undefined, strata }, config, evaluatedShare);
 }
 
 /**
@@ -74,26 +76,17 @@ async function judgeUnseen(
  * saved propensity model would not do: the log may have grown since, under another policy.
  */
 async function judgeAsInTraining(
-  test: DecisionLog,
-  train: DecisionLog,
+  { train, test }: Pick<Parts, "train" | "test">,
   policy: OfflinePolicy,
   config: OfflineConfig,
+  evaluatedShare: number,
 ): Promise<Evaluation> {
   const values = await prepareValues(train, config);
-  const q = await (await values.fit(policy)).predict(test);
-  const judged = {
-    ...test,
-    targetProbs: await targetOn(test, policy),
-    q,
-    strata: strataOf(test, policy.model.groups.axes),
-  };
-  if (test.propensity) return evaluate(judged, evaluationOptions(config));
-  const behavior = await cloneBehavior(train, { seed: config.seed });
-  const estimated = await estimatePropensities(test, behavior).finally(() => behavior.dispose());
-  return evaluate(
-    { ...judged, ...estimated },
-    { ...evaluationOptions(config), propensities: "estimated" },
+  const behavior = test.propensity ? undefined : await cloneBehavior(train, { seed: config.seed });
+  const judge = await createJudge(test, { values, behavior, evaluatedShare }, config).finally(() =>
+    behavior?.dispose(),
   );
+  return judge(policy, { strata: strataOf(test, policy.model.groups.axes) });
 }
 
 /** The model's own settings for judging it, but for those that `options` gives. */
@@ -106,9 +99,7 @@ export function settingsFor(model: OfflineModel, options: OfflineOptions): Offli
     options.onNotice?.(
       `A saved policy keeps the settings that it was trained with, so these have no effect: ${ignored.join(", ")}.`,
     );
-  const { gamma, horizon, seed, confounding, confidence, resamples, valueModel } = model.config;
-  const own = { gamma, horizon, seed, confounding, confidence, resamples, valueModel };
-  return withDefaults<OfflineConfig>(own, options);
+  return withDefaults<OfflineConfig>(model.config, options);
 }
 
 /** Says that only a log's test learners count, and refuses a log with none. */
@@ -126,20 +117,13 @@ export function reportTestOnly(
   );
 }
 
-/** Where none of the model's actions is open, the platform chooses as it did in the log. */
-export async function targetOn(log: DecisionLog, policy: Policy): Promise<Float32Array> {
-  const probabilities = await policy.probabilities(statesOf(log));
-  const width = log.actions.length;
-  log.action.forEach((action, step) => {
-    if (probabilities.subarray(step * width, (step + 1) * width).every((value) => value === 0))
-      probabilities[step * width + action] = 1;
-  });
-  return probabilities;
-}
-
 /** Evaluates with no other learners to hand, so any value model is cross-fitted. */
-async function judgeAlone(log: EvaluationLog, config: OfflineConfig): Promise<Evaluation> {
+async function judgeAlone(
+  log: EvaluationLog,
+  config: OfflineConfig,
+  evaluatedShare?: number,
+): Promise<Evaluation> {
   const canFit = log.stateSize > 0 && countLearners(log) > 1;
   const q = log.q ?? (canFit ? await crossFitQ(log, fqeOptions(config)) : undefined);
-  return evaluate({ ...log, q }, evaluationOptions(config));
+  return evaluate({ ...log, q }, { ...evaluationOptions(config), evaluatedShare });
 }

@@ -1,5 +1,10 @@
 export { type Batches, evaluateModelInBatches, mergeSums, sumBatches } from "./batches.ts";
-export { type OfflineConfig, offlineConfig } from "./config.ts";
+export {
+  checkOfflineConfig,
+  type OfflineConfig,
+  type OfflineSettings,
+  offlineConfig,
+} from "./config.ts";
 export type { LogSource, OfflineOptions } from "./dataset.ts";
 export { evaluateLog, evaluateModel } from "./evaluate.ts";
 export { type OfflineModel, OfflinePolicy } from "./model.ts";

@@ -10,7 +10,7 @@ import {
 import { applyScaler } from "@lp/encoding";
 import type { Evaluation } from "@lp/ope";
 import type { Safety } from "@lp/report";
-import type { OfflineConfig } from "./config.ts";
+import type { OfflineSettings } from "./config.ts";
 import { type StateEncoding, scalerOf } from "./features.ts";
 import { type Groups, groupOf } from "./groups.ts";
 
@@ -22,8 +22,9 @@ export interface OfflineModel {
   /** The Q ensemble, the propensity model and the rules that turn them into probabilities. */
   cql: SavedCql;
   groups: Groups;
-  /** What it was trained with, including the seed and the horizon. */
-  config: OfflineConfig;
+  /** What it was trained and judged with, defaults included. */
+  config: OfflineSettings;
+  /** By which to recognise the training log. */
   fingerprint: Uint32Array;
   /** Its usual support and pruning, on the test learners. */
   safety: Safety;

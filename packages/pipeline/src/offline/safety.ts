@@ -1,3 +1,4 @@
+import { argmax, mean } from "@lp/core";
 import type { Assessment, Decisions } from "@lp/cql";
 import type { PolicyFacts, Safety } from "@lp/report";
 
@@ -13,13 +14,12 @@ export function safetyOf(
 ): Safety {
   const expected = (value: (cell: number) => number): number =>
     probabilities.reduce((sum, probability, cell) => sum + probability * value(cell), 0) / rows;
-  const rate = (flags: Uint8Array): number => flags.reduce((sum, flag) => sum + flag, 0) / rows;
   return {
     meanSupport: expected((cell) => behavior[cell]),
     lowSupportRate: expected((cell) => Number(behavior[cell] < lowSupport)),
     highUncertaintyRate: expected((cell) => Number(uncertainty[cell] > highUncertainty)),
-    prunedRate: rate(pruned),
-    fallbackRate: rate(fallback),
+    prunedRate: mean(pruned),
+    fallbackRate: mean(fallback),
   };
 }
 
@@ -40,11 +40,11 @@ export function favouritesOf(
 /** Where in the `[rows, actions]` tables a row's highest-valued open action is. */
 function bestCell({ rows, behavior, value }: Assessment, row: number): number {
   const actionCount = behavior.length / rows;
-  let best = row * actionCount;
-  for (let cell = best + 1; cell < (row + 1) * actionCount; cell++) {
-    if (behavior[cell] > 0 && (behavior[best] === 0 || value[cell] > value[best])) best = cell;
-  }
-  return best;
+  const start = row * actionCount;
+  const open = value
+    .slice(start, start + actionCount)
+    .map((worth, action) => (behavior[start + action] > 0 ? worth : -Infinity));
+  return start + argmax(open);
 }
 
 /** Each action's mean probability before and after. */

@@ -38,8 +38,6 @@ export interface Trial {
   evaluation: Evaluation;
 }
 
-export const defaultBoldness = [0.1, 0.2, 0.35, 0.5, 0.65, 0.78, 0.9, 1];
-
 /** Evaluates each amount of boldness, gentlest first. `sample` sets the scale of the amounts. */
 export async function tryBoldness(
   {

@@ -1,44 +1,49 @@
-import { type DecisionLog, Random, statesOf } from "@lp/core";
+import { Random, type StateBatch, statesOf, sum } from "@lp/core";
 import {
   type ClonedPolicy,
   type CqlOptions,
   type CqlTraining,
   cloneBehavior,
-  cqlSettings,
   type Improvement,
   type SavedCql,
   sampleEpisodes,
-  type TrainingPoint,
   timeLimit,
   trainCql,
 } from "@lp/cql";
-import { chooseHorizon } from "@lp/ope";
+import { chooseHorizon, type QFitter } from "@lp/ope";
 import { defaultConfounding } from "./caveats.ts";
-import { type OfflineConfig, parseConfig } from "./config.ts";
-import { type Dataset, type LogSource, type OfflineOptions, prepareDataset } from "./dataset.ts";
+import { checkOfflineConfig, type OfflineConfig, type OfflineSettings } from "./config.ts";
+import {
+  countLearners,
+  type Dataset,
+  type LogSource,
+  type OfflineOptions,
+  prepareDataset,
+} from "./dataset.ts";
 import { featuresOf } from "./features.ts";
 import { type Axis, findAxes, type Groups, harmedGroups, strataOf } from "./groups.ts";
 import { createJudge, type Judge, prepareValues } from "./judge.ts";
-import {
-  type Candidate,
-  candidatesFrom,
-  chooseTrial,
-  defaultBoldness,
-  type Trial,
-  tryBoldness,
-} from "./select.ts";
+import { type Candidate, candidatesFrom, chooseTrial, type Trial, tryBoldness } from "./select.ts";
 
 /** A policy that was trained on the training learners and settled on the validation learners. */
-export interface Learned {
+export interface Learned extends Omit<CqlTraining, "policy"> {
   cql: SavedCql;
   groups: Groups;
   /** The rules at full boldness. */
   greedy: Improvement;
-  history: TrainingPoint[];
   trials: Trial[];
   chosen: Trial;
   /** It lasts as long as the study. */
   policy: Candidate;
+}
+
+/** What settling any ensemble needs of the validation learners. */
+interface Validation {
+  judge: Judge;
+  /** A sample of their states, which sets the scale of boldness. */
+  states: StateBatch;
+  axes: Axis[];
+  strata?: string[];
 }
 
 /** More validation steps than this would cost time and hardly change the choice. */
@@ -49,18 +54,14 @@ const stepsToScaleBoldness = 5000;
 export class Study {
   private readonly policies: { dispose(): void }[] = [];
 
+  private validation?: Promise<Validation>;
+
   private constructor(
     readonly data: Dataset,
-    /** With the seed, the discount and the horizon filled in. */
-    readonly config: OfflineConfig & { seed: number; gamma: number },
+    readonly config: OfflineSettings,
     readonly behavior: ClonedPolicy,
-    private readonly axes: Axis[],
+    private readonly values: QFitter,
     private readonly options: OfflineOptions,
-    private readonly judgeOf: (
-      log: DecisionLog,
-      config: OfflineConfig,
-      strata?: boolean,
-    ) => Promise<Judge>,
   ) {}
 
   /** Runs `work` on a study of `source`, and frees its tensors afterwards. */
@@ -69,27 +70,18 @@ export class Study {
     options: OfflineOptions,
     work: (study: Study) => Promise<Result>,
   ): Promise<Result> {
-    const settings = configOf(options);
-    const { seed, gamma } = cqlSettings({ seed: settings.seed, gamma: settings.gamma });
-    cqlSettings(settings.cql); // Refuse a bad value before the slow work, not after it.
+    const given = checkOfflineConfig(configOf(options));
+    const { seed, gamma } = given;
+    const { onProgress, signal } = options;
     const data = prepareDataset(source, options);
-    const horizon = settings.horizon ?? chooseHorizon(data.train, { gamma });
-    const confounding = settings.confounding ?? defaultConfounding(data.encoding);
-    const config = { ...settings, seed, gamma, horizon, confounding };
+    const config = {
+      ...given,
+      horizon: given.horizon ?? chooseHorizon(data.train, { gamma }),
+      confounding: given.confounding ?? defaultConfounding(data.encoding),
+    };
     const values = await prepareValues(data.train, config);
-    const axes = findAxes(data.train, featuresOf(data.encoding));
-    const behavior = await cloneBehavior(data.train, {
-      seed,
-      onProgress: options.onProgress,
-      signal: options.signal,
-    });
-    const study = new Study(data, config, behavior, axes, options, (log, config, grouped) =>
-      createJudge(
-        log,
-        { values, behavior, strata: grouped ? strataOf(log, axes) : undefined },
-        config,
-      ),
-    );
+    const behavior = await cloneBehavior(data.train, { seed, onProgress, signal });
+    const study = new Study(data, config, behavior, values, options);
     try {
       return await work(study);
     } finally {
@@ -138,33 +130,26 @@ export class Study {
   }
 
   /** Chooses, on the validation learners, how bold to be and which groups to leave alone. */
-  async settle({ policy, history }: CqlTraining): Promise<Learned> {
-    const random = Random.fromSeed(this.config.seed, "validation");
-    const validation = sampleEpisodes(this.data.validation, mostValidationSteps, random);
-    const quick = { ...this.config, resamples: 0, sensitivity: false };
+  async settle({ policy, history, settings }: CqlTraining): Promise<Learned> {
+    this.validation ??= this.prepareValidation();
+    const { judge, states, axes, strata } = await this.validation;
     const policyWith = candidatesFrom(policy);
-    const sample = await policy.assess(
-      statesOf(sampleEpisodes(validation, stepsToScaleBoldness, random)),
-    );
-    const judge = await this.judgeOf(validation, quick);
+    const greedy = policy.saved.improvement;
     const trials = await tryBoldness(
-      { policyWith, rules: policy.saved.improvement, sample, judge },
-      this.config.boldness ?? defaultBoldness,
+      { policyWith, rules: greedy, sample: await policy.assess(states), judge },
+      this.config.boldness,
       this.options,
     );
     const chosen = chooseTrial(trials);
     const { improvement } = chosen;
-    const byGroup =
-      this.axes.length > 0 &&
-      (await (
-        await this.judgeOf(validation, quick, true)
-      )(policyWith(improvement)));
-    const groups = { axes: this.axes, keepOldPolicy: byGroup ? harmedGroups(byGroup) : [] };
+    const byGroup = strata && (await judge(policyWith(improvement), { strata }));
+    const groups = { axes, keepOldPolicy: byGroup ? harmedGroups(byGroup) : [] };
     return {
       cql: { ...policy.saved, improvement },
-      greedy: policy.saved.improvement,
+      greedy,
       groups,
       history,
+      settings,
       trials,
       chosen,
       policy: policyWith(improvement, groups),
@@ -173,11 +158,28 @@ export class Study {
 
   /** The judge on the test learners. Nothing may be chosen by what it says. */
   finalJudge(): Promise<Judge> {
-    return this.judgeOf(this.data.test, this.config, true);
+    const { data, values, behavior } = this;
+    const learners = [...new Set([data.train, data.validation, data.test])].map(countLearners);
+    const evaluatedShare = Math.min(1, countLearners(data.test) / sum(learners));
+    return createJudge(data.test, { values, behavior, evaluatedShare }, this.config);
+  }
+
+  private async prepareValidation(): Promise<Validation> {
+    const { data, config, values, behavior } = this;
+    const random = Random.fromSeed(config.seed, "validation");
+    const log = sampleEpisodes(data.validation, mostValidationSteps, random);
+    const quick = { ...config, resamples: 0, sensitivity: false };
+    const axes = findAxes(data.train, featuresOf(data.encoding));
+    return {
+      judge: await createJudge(log, { values, behavior }, quick),
+      states: statesOf(sampleEpisodes(log, stepsToScaleBoldness, random)),
+      axes,
+      strata: strataOf(log, axes),
+    };
   }
 }
 
-/** The part of the options that is plain data, checked. */
+/** The part of the options that is plain data. */
 function configOf(options: OfflineOptions): OfflineConfig {
   const {
     catalog: _catalog,
@@ -188,5 +190,5 @@ function configOf(options: OfflineOptions): OfflineConfig {
     reward,
     ...config
   } = options;
-  return parseConfig({ ...config, reward: reward && { weights: reward.weights } });
+  return { ...config, reward: reward && { weights: reward.weights } };
 }

@@ -1,23 +1,25 @@
-import { type Policy, Random, statesOf } from "@lp/core";
+import { type Policy, Random, statesOf, sum } from "@lp/core";
 import { sampleEpisodes } from "@lp/cql";
 import type { LogFacts, OfflineReport, PolicyFacts } from "@lp/report";
 import { accountOf } from "./account.ts";
-import { inTermsOfWholeLog, rewardNotice, withCaveats } from "./caveats.ts";
+import { rewardNotice, withCaveats } from "./caveats.ts";
 import { compareRivals } from "./compare.ts";
 import { countLearners, type Dataset, type LogSource, type OfflineOptions } from "./dataset.ts";
 import { featuresOf } from "./features.ts";
 import { fingerprint } from "./fingerprint.ts";
-import { describeGroups } from "./groups.ts";
+import { describeGroups, strataOf } from "./groups.ts";
 import type { OfflineModel } from "./model.ts";
 import { actionShares, favouritesOf, safetyOf } from "./safety.ts";
 import { type Learned, Study } from "./study.ts";
 
+/** What {@link trainOffline} gives. */
 export interface OfflineTraining {
   model: OfflineModel;
   /** The verdict, and all that stands behind it. */
   report: OfflineReport;
 }
 
+/** The options of {@link trainOffline}. */
 export interface TrainingOptions extends OfflineOptions {
   /** With `compare`, is handed each policy while it can still be run, as in a simulator. */
   onCompared?: (name: string, policy: Policy, model: OfflineModel) => Promise<void>;
@@ -46,10 +48,9 @@ export function trainOffline(
     const learned = await study.learn();
     options.onProgress?.({ stage: "Judging on the test learners", done: 0, total: 1 });
     const judge = await study.finalJudge();
-    const log = describeLog(data);
-    const { train, validation, test } = log.learners;
-    const judged = withCaveats(await judge(learned.policy), data.encoding);
-    const evaluation = inTermsOfWholeLog(judged, test / (train + validation + test));
+    const strata = strataOf(data.test, learned.groups.axes);
+    const evaluation = withCaveats(await judge(learned.policy, { strata }), data.encoding);
+    const { seed: _, ...cql } = learned.settings;
     const policy = await describePolicy(study, learned);
     const { verdict, improvement, reasons } = evaluation;
     const model: OfflineModel = {
@@ -58,14 +59,14 @@ export function trainOffline(
       encoding: data.encoding,
       cql: learned.cql,
       groups: learned.groups,
-      config,
+      config: { ...config, cql },
       fingerprint: fingerprint(source, config.split),
       safety: policy.safety,
       evidence: { verdict, improvement, reasons },
     };
     const report: OfflineReport = {
       ...evaluation,
-      log,
+      log: describeLog(data),
       policy,
       selection: learned.trials.map(({ boldness, evaluation: { improvement, adequate } }) => ({
         boldness,
@@ -94,8 +95,8 @@ function describeLog({ file, train, validation, test }: Dataset): LogFacts {
       validation: countLearners(validation),
       test: countLearners(test),
     },
-    episodes: distinct.reduce((sum, part) => sum + part.terminal.length, 0),
-    decisions: distinct.reduce((sum, part) => sum + part.action.length, 0),
+    episodes: sum(distinct.map((part) => part.terminal.length)),
+    decisions: sum(distinct.map((part) => part.action.length)),
     propensities: train.propensity ? "logged" : "estimated",
   };
 }

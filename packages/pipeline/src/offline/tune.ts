@@ -1,4 +1,4 @@
-import { hashText, OptionError, Random } from "@lp/core";
+import { hashText, OptionError, Random, sum } from "@lp/core";
 import type { Estimate } from "@lp/ope";
 import type { OfflineConfig } from "./config.ts";
 import type { LogSource, OfflineOptions } from "./dataset.ts";
@@ -19,6 +19,7 @@ export interface TuningTrial {
   maxRatio: number;
 }
 
+/** The options of {@link tuneOffline}. */
 export interface TuningOptions extends OfflineOptions {
   /** Trials that an earlier run finished. They are kept, and not run again. */
   finished?: readonly TuningTrial[];
@@ -27,7 +28,7 @@ export interface TuningOptions extends OfflineOptions {
 }
 
 /** Trial 0 has the defaults. The others are drawn from the ranges of the offline paper's Table 4. */
-export function trialSettings(trial: number, seed: number): Settings {
+function trialSettings(trial: number, seed: number): Settings {
   if (trial === 0) return {};
   const random = Random.fromSeed(seed, `trial ${trial}`);
   const between = (low: number, high: number): number =>
@@ -57,7 +58,7 @@ export function tuneOffline(
     const { train, validation } = study.data;
     const sizes = [train, validation].map(({ action, reward }) => [
       action.length,
-      reward.reduce((sum, value) => sum + value).toPrecision(8),
+      sum(reward).toPrecision(8),
     ]);
     const key = hashText(JSON.stringify([study.config, sizes])).toString(16);
     if (finished.some((trial) => trial.study !== key)) {

@@ -2,6 +2,7 @@ import { readFile } from "node:fs/promises";
 import { OptionError } from "@lp/core";
 import { closest, distance } from "fastest-levenshtein";
 import { type ZodType, z } from "zod";
+import { naming } from "./mistakes.ts";
 
 /** The part of a JSON Schema that says which keys there are. */
 interface KeyTree {
@@ -38,7 +39,7 @@ export async function readConfig<Config>(
 }
 
 async function readJson(path: string): Promise<unknown> {
-  const text = new TextDecoder().decode(await readFile(path));
+  const text = new TextDecoder().decode(await readFile(path).catch(naming(path)));
   if (text.trim() === "") throw new OptionError(`${path} is empty. Write {} for the defaults.`);
   try {
     return JSON.parse(text);

@@ -1,7 +1,7 @@
 import type { JobOptions } from "@lp/core";
 import type { Course } from "@lp/state-encoder";
 import type { Command } from "commander";
-import { companionOptions, type LogFlags } from "./log-options.ts";
+import type { LogFlags } from "./log-options.ts";
 
 /** What {@link withCourseOptions} adds to a command's options. */
 export interface CourseFlags {
@@ -16,9 +16,11 @@ export function withCourseOptions(command: Command): Command {
 }
 
 export async function loadCourse(flags: CourseFlags & LogFlags, job: JobOptions): Promise<Course> {
+  const { catalog, prerequisites, decimal, skillSeparator, missing, encoding } = flags;
+  if (catalog === undefined && prerequisites === undefined) return {};
   const { readCatalog, readPrerequisites } = await import("@lp/io");
-  const options = companionOptions(flags, job);
-  const { catalog, prerequisites } = flags;
+  // They are taken to be saved in the same way as the log.
+  const options = { decimal, skillSeparator, missing, encoding, ...job };
   return {
     catalog: catalog === undefined ? undefined : await readCatalog(catalog, options),
     prerequisites:

@@ -1,47 +1,42 @@
 import { type EventColumns, type JobOptions, LogError, LpError } from "@lp/core";
-import type { Log, LogFiles, LogOptions, ReadOptions } from "@lp/io";
+import type { Log, LogFiles, LogOptions } from "@lp/io";
 import { type Command, InvalidArgumentError, Option } from "commander";
+import { collect, parseNumber } from "./options.ts";
 import { isStore, loadStoreLog } from "./store-log.ts";
 
 /** What {@link withLogOptions} adds to a command's options. */
 export type LogFlags = Omit<LogOptions, keyof JobOptions>;
 
-/** Adds the options that say how to read a log. */
+/** Adds the options that say how to read any table, with an `example` of a mapping. */
+export function withTableOptions(command: Command, heading: string, example: string): Command {
+  return command
+    .optionsGroup(heading)
+    .option("--map <ours=yours>", `name your columns, as in ${example}`, parseMap)
+    .option("--columns <names>", "the columns of a file with no header", (text) => text.split(","))
+    .addOption(new Option("--decimal <mark>", "how to read 1,234").choices([".", ","]))
+    .option("--encoding <name>", "such as windows-1252 (default: utf-8)");
+}
+
+/** Adds the options that say how to read a log. Add them last, as they have their own heading. */
 export function withLogOptions(command: Command): Command {
-  const options = [
-    new Option(
-      "--map <ours=yours>",
-      "name your columns, as in student_id=user,content_id=item",
-    ).argParser(parseMap),
-    new Option("--preset <name>", "a platform's export, or none (default: from the header)"),
-    new Option("--kind <kind>", "the kind of log (default: from the header)").choices([
-      "events",
-      "decisions",
-    ]),
-    new Option("--columns <names>", "the columns of a file with no header").argParser((text) =>
-      text.split(","),
-    ),
-    new Option("--score-max <n>", "the score of a perfect answer (default: 1)").argParser(
-      parseNumber,
-    ),
-    new Option("--date-order <order>", "how to read 03/04/2025").choices(["dmy", "mdy", "ymd"]),
-    new Option("--time-zone <zone>", "the zone of times that state none (default: UTC)"),
-    new Option("--time-unit <unit>", "the unit of numeric times").choices([
-      "s",
-      "ms",
-      "us",
-      "ns",
-      "days",
-    ]),
-    new Option("--decimal <mark>", "how to read 1,234").choices([".", ","]),
-    new Option("--skill-separator <text>", "what separates skills (default: ;)"),
-    new Option("--missing <text>", "another spelling of no value, such as -1").argParser(
-      (text, earlier: string[] = []) => [...earlier, text],
-    ),
-    new Option("--encoding <name>", "such as windows-1252 (default: utf-8)"),
-  ];
-  for (const option of options) command.addOption(option.helpGroup("Reading the log:"));
-  return command;
+  const choice = (flags: string, description: string, choices: string[]): Option =>
+    new Option(flags, description).choices(choices);
+  return withTableOptions(command, "Reading the log:", "student_id=user,content_id=item")
+    .option("--preset <name>", "a platform's export, or none (default: from the header)")
+    .addOption(
+      choice("--kind <kind>", "the kind of log (default: from the header)", [
+        "events",
+        "decisions",
+      ]),
+    )
+    .option("--score-max <n>", "the score of a perfect answer (default: 1)", parseNumber)
+    .addOption(choice("--date-order <order>", "how to read 03/04/2025", ["dmy", "mdy", "ymd"]))
+    .option("--time-zone <zone>", "the zone of times that state none (default: UTC)")
+    .addOption(
+      choice("--time-unit <unit>", "the unit of numeric times", ["s", "ms", "us", "ns", "days"]),
+    )
+    .option("--skill-separator <text>", "what separates skills (default: ;)")
+    .option("--missing <text>", "another spelling of no value, such as -1", collect);
 }
 
 /** Reads a log of either kind, and passes on what was assumed about it. */
@@ -87,12 +82,6 @@ export async function loadEvents(
   throw new LogError({ file: path }, "this command needs an event log", "Leave out --kind");
 }
 
-/** The options for a catalog or a graph that was saved in the same way as the log. */
-export function companionOptions(flags: LogFlags, job: JobOptions): ReadOptions {
-  const { decimal, skillSeparator, missing, encoding } = flags;
-  return { decimal, skillSeparator, missing, encoding, ...job };
-}
-
 function parseMap(text: string, earlier: Record<string, string> = {}): Record<string, string> {
   // A column's own name may hold a comma, so one starts a pair only before `name=`.
   const pairs = text.split(/,(?=\s*[\w*]+\s*=)/).map((pair) => {
@@ -102,9 +91,4 @@ function parseMap(text: string, earlier: Record<string, string> = {}): Record<st
     return [ours, yours];
   });
   return { ...earlier, ...Object.fromEntries(pairs) };
-}
-
-function parseNumber(text: string): number {
-  if (Number(text) > 0) return Number(text);
-  throw new InvalidArgumentError("Expected a number above 0.");
 }

@@ -1,13 +1,19 @@
-import { isLpError } from "@lp/core";
+import { describeMistake } from "./mistakes.ts";
 import { createProgram } from "./program.ts";
 import { plain } from "./terminal.ts";
 
-try {
-  await createProgram().parseAsync();
-} catch (error) {
-  // A failed system call (no such folder, disk full, port taken) is the user's to mend too.
-  const usersToMend = isLpError(error) || (error instanceof Error && "syscall" in error);
-  if (!usersToMend) throw error;
-  console.error(`lp: ${plain(error.message)}`);
+// A reader such as `head` may stop early.
+process.stdout.on("error", (error: NodeJS.ErrnoException) => {
+  if (error.code === "EPIPE") process.exit();
+  fail(error);
+  process.exit();
+});
+
+await createProgram().parseAsync().catch(fail);
+
+function fail(error: unknown): void {
+  const message = describeMistake(error);
+  if (message === undefined) throw error;
+  console.error(`lp: ${plain(message)}`);
   process.exitCode = 1;
 }

@@ -10,21 +10,46 @@ import { simulateCommand } from "./commands/simulate.ts";
 import { traceCommand } from "./commands/trace.ts";
 import { trainCommand } from "./commands/train.ts";
 import { tuneCommand } from "./commands/tune.ts";
+import { plain } from "./terminal.ts";
+
+const examples = `
+Examples:
+  lp simulate --out events.csv       a simulated log, to try the others on
+  lp inspect events.csv              check how a log is read
+  lp train events.csv --out model    a policy, its verdict and model/report.html
+
+lp COMMAND --help lists a command's options.`;
 
 /** Each command imports the libraries that it needs when it runs, so that `lp` starts quickly. */
 export function createProgram(): Command {
   const program = new Command("lp")
     .description("What each learner should do next, and whether that is really better.")
-    .version(manifest.version);
-  program.addCommand(inspectCommand());
-  program.addCommand(trainCommand());
-  program.addCommand(evaluateCommand());
-  program.addCommand(predictCommand());
-  program.addCommand(tuneCommand());
-  program.addCommand(simulateCommand());
-  program.addCommand(traceCommand());
-  program.addCommand(pathsCommand());
-  program.addCommand(serveCommand());
-  program.addCommand(backendsCommand());
+    .version(manifest.version)
+    .addCommand(inspectCommand())
+    .addCommand(trainCommand())
+    .addCommand(evaluateCommand())
+    .addCommand(predictCommand())
+    .addCommand(tuneCommand())
+    .addCommand(simulateCommand())
+    .addCommand(traceCommand())
+    .addCommand(pathsCommand())
+    .addCommand(serveCommand())
+    .addCommand(backendsCommand())
+    .addHelpText("after", examples);
+  setManners(program);
   return program;
+}
+
+/** Gives a command and all those under it the same short help, and the same form of error. */
+function setManners(command: Command): void {
+  const takesLog = command.registeredArguments[0]?.name() === "log";
+  command.configureHelp({ subcommandTerm: (each) => each.name() }).configureOutput({
+    outputError(message, write) {
+      write(plain(message.replace(/^error:/, "lp:")));
+      // A shell turns logs/*.csv into many arguments.
+      if (takesLog && message.includes("too many arguments"))
+        write(`To read several files, name their folder, or quote a pattern: "logs/*.csv".\n`);
+    },
+  });
+  command.commands.forEach(setManners);
 }

@@ -8,6 +8,11 @@ export function plain(text: string): string {
   return text.replace(/[^\P{Cc}\n\t]/gu, "\uFFFD");
 }
 
+/** A count with separators between its thousands. */
+export function figure(count = 0): string {
+  return count.toLocaleString("en-US");
+}
+
 /** Prints a command's result to standard output: as JSON, or as `describe` words it. */
 export function print<Result>(
   result: Result,

@@ -47,6 +47,12 @@ describe("a trained policy", () => {
     expect(probabilities[1][actions.indexOf("skip")]).toBeCloseTo(0.985, 2);
   });
 
+  test("predicts from states under other names", () => {
+    const named = write("named.csv", "id;level\na;1000,0\nb;1001,0\n");
+    const { stdout } = lp("predict", file("model"), named, "--map", "state_0=level");
+    expect(stdout).toMatch(/^p_hint\tp_skip\n0\.98\d+\t0\.01\d+\n0\.01\d+\t0\.98\d+\n$/);
+  });
+
   test("is evaluated on the learners that it was not fitted to", () => {
     const { verdict, diagnostics } = lpJson("evaluate", log, "--policy", file("model"));
     expect([verdict, diagnostics.learners]).toEqual(["deploy", result.log.learners.test]);
@@ -63,6 +69,26 @@ describe("a trained policy", () => {
     expect(refusal("train", log, "--out", file("model"), "--config", wild)).toMatch(/diverged/);
     expect(saved("model")).toBe(before);
   });
+});
+
+test("a policy with no state is queried with no file, or with masks alone", () => {
+  lpJson("train", log, "--map", "state_0=", "--out", file("plain"), "--config", config);
+  expect(lpJson("predict", file("plain")).probabilities).toEqual([
+    [expect.closeTo(0.5, 0), expect.closeTo(0.5, 0)],
+  ]);
+  const masks = write("masks.csv", "mask_0,mask_1\n0,1\n1,0\n");
+  expect(lpJson("predict", file("plain"), masks).probabilities.flat()).toEqual([0, 1, 1, 0]);
+});
+
+test.each([
+  [["--config", file()], "is a folder, where a file is needed"],
+  [["--steps", "0"], "1 or more"],
+  [["--gamma", "0,9"], "Expected a number"],
+  [[states], "quote a pattern"],
+])("%j is refused before the log is read", (args, message) => {
+  const stderr = refusal("train", log, "--out", file("refused"), ...args);
+  expect(stderr).toMatch(/^lp: /);
+  expect(stderr).toContain(message);
 });
 
 test.each([

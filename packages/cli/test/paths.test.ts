@@ -22,7 +22,7 @@ test("lp trace tests on a second log, and says when it shares learners with the 
     "--test",
     log,
     "--config",
-    write("quick.json", '{"maxSteps":0}'),
+    write("quick.json", '{"maxSteps":0,"seed":1}'),
   );
   expect(stdout).toMatch(/tested on 200 answers of 10\.\n {2}AUC +1\.0000/);
   expect(stderr).toContain("10 test learner(s) are also in the training log");

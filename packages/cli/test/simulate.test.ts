@@ -72,8 +72,8 @@ test("writes a decision log, and gives its true values", async () => {
 
 test.each([
   [["chess"], "no simulator named"],
-  [["--learners", "0"], "--learners must be"],
-  [["--exploration", "lots"], "exploration must be"],
+  [["--learners", "0"], "1 or more"],
+  [["--exploration", "2"], "exploration must be"],
   [["ladder", "--catalog-out", "catalog.csv"], "Only tutoring and english"],
   [["--catalog-out", "catalog.parquet"], "would hold CSV"],
 ])("refuses %j, and overwrites nothing", (args, message) => {

@@ -1,6 +1,6 @@
 export { type BatchOptions, type LogFiles, withLogFiles } from "./batches.ts";
-export { type Log, type LogOptions, readLog } from "./log.ts";
-export { limits, type ReadOptions } from "./options.ts";
+export { type Log, readLog } from "./log.ts";
+export { type LogOptions, limits, type ReadOptions } from "./options.ts";
 export type { Reading } from "./source.ts";
 export {
   readCatalog,

@@ -73,15 +73,7 @@ function mappedFields(source: Source, schema: Schema): Map<string, Origin[]> {
   for (const [field, name] of Object.entries(source.options.map ?? {})) {
     const [, family, member] = /^(.*)_(0|[1-9]\d*|\*)$/.exec(field) ?? [];
     if (!fieldsOf(schema).includes(field) && !schema.families.includes(family)) {
-      const names = [...fieldsOf(schema), ...schema.families.map((each) => `${each}_0`)];
-      const near = closest(field, names);
-      const advice =
-        distance(field, near) <= 3
-          ? `Did you mean ${near}?`
-          : `Its columns are ${names.join(", ")}.`;
-      throw new OptionError(
-        `--map ${field}=${name}: ${schema.title} has no column ${shown(field)}. ${advice} Write ours first, as in --map student_id=user.`,
-      );
+      throw unknownField(schema, field, name);
     }
     if (name === "") continue;
     const origins =
@@ -99,6 +91,19 @@ function mappedFields(source: Source, schema: Schema): Map<string, Origin[]> {
       for (const [index, origin] of origins.entries()) fields.set(`${family}_${index}`, [origin]);
   }
   return fields;
+}
+
+function unknownField(schema: Schema, field: string, name: string): OptionError {
+  const names = [...fieldsOf(schema), ...schema.families.map((family) => `${family}_0`)];
+  const near = closest(field, names);
+  const advice = names.includes(name)
+    ? `Write ours first: --map ${name}=${field}.`
+    : distance(field, near) <= field.length / 3
+      ? `Did you mean ${near}?`
+      : `Write ours first; its columns are ${names.join(", ")}.`;
+  return new OptionError(
+    `--map ${field}=${name}: ${schema.title} has no column ${shown(field)}. ${advice}`,
+  );
 }
 
 function findColumns(
@@ -140,7 +145,7 @@ function matchColumns(header: readonly string[], pattern: string): number[] {
     : matches.sort((a, b) => numberOf(a) - numberOf(b));
 }
 
-function checkRequired({ header, reading }: Source, { schema, fields }: Layout): void {
+function checkRequired({ header, reading, options }: Source, { schema, fields }: Layout): void {
   const lacking = schema.required
     .filter((names) => !names.some((name) => fields.has(name)))
     .map(([name]) => name);
@@ -152,8 +157,8 @@ function checkRequired({ header, reading }: Source, { schema, fields }: Layout):
     return `${each.title} needs ${names.join(", ")}`;
   };
   const takesMap = [eventSchema, decisionSchema, stateSchema].includes(schema);
-  const rules =
-    schema === eventSchema && lacking.includes("correct") ? [schema, decisionSchema] : [schema];
+  const mayBeDecisions = schema === eventSchema && lacking.includes("correct") && !options.kind;
+  const rules = mayBeDecisions ? [schema, decisionSchema] : [schema];
   const problem = `there is no column ${lacking.join(" or ")} among ${listed(header.map(shown), 40)} (${rules.map(needs).join("; ")})`;
   const guesses = lacking
     .map((field) =>

@@ -5,7 +5,7 @@ import { readDecisions } from "./decisions.ts";
 import { readEvents } from "./events.ts";
 import { nameKey } from "./header.ts";
 import { type Layout, layOut } from "./layout.ts";
-import type { ReadOptions } from "./options.ts";
+import type { LogOptions } from "./options.ts";
 import { choosePreset } from "./presets.ts";
 import { decisionSchema, eventSchema } from "./schemas.ts";
 import { openSource, type Reading, type Source } from "./source.ts";
@@ -16,11 +16,6 @@ import { counted } from "./wording.ts";
 export type Log =
   | { kind: "events"; columns: EventColumns; reading: Reading }
   | { kind: "decisions"; columns: DecisionColumns; reading: Reading };
-
-export interface LogOptions extends ReadOptions {
-  /** Which kind of log it is. By default, its columns tell. */
-  kind?: Log["kind"];
-}
 
 /**
  * Reads an event log or a decision log from a file, a folder, a pattern such as `logs/*.csv.gz`,

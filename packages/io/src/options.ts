@@ -1,6 +1,6 @@
 import { checkNumber, type JobOptions, OptionError } from "@lp/core";
 
-export const dateOrders = ["dmy", "mdy", "ymd"] as const;
+const dateOrders = ["dmy", "mdy", "ymd"] as const;
 
 /** Milliseconds in each unit that a numeric timestamp can have. */
 export const timeUnits = { days: 86_400_000, s: 1000, ms: 1, us: 1e-3, ns: 1e-6 } as const;
@@ -33,6 +33,12 @@ export interface ReadOptions extends JobOptions {
   missing?: readonly string[];
   /** A WHATWG encoding label, such as `windows-1252`. Default: `utf-8`. */
   encoding?: string;
+}
+
+/** How to read a log. */
+export interface LogOptions extends ReadOptions {
+  /** Which kind of log it is. By default, its columns tell. */
+  kind?: "events" | "decisions";
 }
 
 /** Input past these is refused. */

@@ -4,7 +4,7 @@ import { delimitedPart } from "./delimited.ts";
 import { type InputFile, openFile } from "./files.ts";
 import { findHeader, givenHeader, type Header, nameKey } from "./header.ts";
 import { jsonPart } from "./json.ts";
-import type { ReadOptions } from "./options.ts";
+import type { LogOptions, ReadOptions } from "./options.ts";
 import { parquetPart } from "./parquet.ts";
 import type { Part } from "./part.ts";
 import { listFiles } from "./paths.ts";
@@ -37,7 +37,7 @@ export interface Reading {
 /** Files whose headers have been read, and whose rows have not. */
 export interface Source {
   database: Database;
-  options: ReadOptions;
+  options: LogOptions;
   reading: Reading;
   parts: Part[];
   /** The columns that any of the files has. */

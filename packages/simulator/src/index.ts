@@ -1,3 +1,9 @@
+export {
+  type CsvOptions,
+  type CsvPiece,
+  type SimulatedCsv,
+  simulateCsv,
+} from "./csv/simulate-csv.ts";
 export { Kss, type KssObservation, type KssOptions } from "./kss/environment.ts";
 export { kssReferences, scoreKssReference } from "./kss/policies.ts";
 export { type EnglishOptions, englishCourse } from "./platform/english.ts";

@@ -1,12 +1,12 @@
 import type { BackendReport } from "@lp/tensor";
 import { Command } from "commander";
-import { jsonOption, parseCount } from "../options.ts";
+import { jsonOption, parsePositiveCount } from "../options.ts";
 import { print, withProgress } from "../terminal.ts";
 
 export function backendsCommand(): Command {
   return new Command("backends")
     .description("list the tensor backends, check each against the reference, and time it")
-    .option("--batch-size <n>", "rows in the timed training step", parseCount, 512)
+    .option("--batch-size <n>", "rows in the timed training step", parsePositiveCount, 512)
     .addOption(jsonOption())
     .action(async ({ batchSize, json }: { batchSize: number; json?: boolean }) => {
       const { surveyBackends, useBackend } = await import("@lp/tensor");

@@ -6,12 +6,9 @@ import type { Evaluation } from "@lp/ope";
 import type { OfflineConfig, OfflineModel } from "@lp/pipeline";
 import { Command, Option } from "commander";
 import { loadLog, openLog } from "../log-options.ts";
-import {
-  type OfflineFlags,
-  readSettings,
-  startBackend,
-  withOfflineOptions,
-} from "../offline-options.ts";
+import { naming } from "../mistakes.ts";
+import { type OfflineFlags, readSettings, withOfflineOptions } from "../offline-options.ts";
+import { startBackend } from "../options.ts";
 import { isStore } from "../store-log.ts";
 import { print, withProgress } from "../terminal.ts";
 import { describeEvaluation } from "../verdict.ts";
@@ -115,5 +112,5 @@ async function mergeShards(path: string, config: OfflineConfig): Promise<Evaluat
   const { mergeSums } = await import("@lp/pipeline");
   const [input, file] =
     path === "-" ? [process.stdin, "standard input"] : [createReadStream(path), path];
-  return mergeSums(createInterface({ input }), { ...config, file });
+  return mergeSums(createInterface({ input }), { ...config, file }).catch(naming(file));
 }

@@ -1,9 +1,9 @@
-import type { DecisionColumns, EventColumns, JobOptions } from "@lp/core";
+import { type DecisionColumns, type EventColumns, type JobOptions, percent } from "@lp/core";
 import type { Reading } from "@lp/io";
 import { Command } from "commander";
 import { type LogFlags, loadLog, withLogOptions } from "../log-options.ts";
 import { jsonOption } from "../options.ts";
-import { print, withProgress } from "../terminal.ts";
+import { figure, print, withProgress } from "../terminal.ts";
 
 /** What a log holds. With those in `dropped`, its `events` add up to its `rows`. */
 interface Inspection extends Reading, Contents {
@@ -92,8 +92,23 @@ async function inspectDecisions(
   };
 }
 
+/** A line for each of our columns, and one for each numbered family. */
+function describeColumns(mapped: Reading["mapped"]): string[] {
+  const families = new Map<string, string[]>();
+  for (const field of Object.keys(mapped)) {
+    const family = field.replace(/\d+$/, "");
+    families.set(family, [...(families.get(family) ?? []), field]);
+  }
+  const span = (names: readonly string[]): string =>
+    names.length > 1 ? `${names[0]} … ${names.at(-1)}` : names[0];
+  return [...families.values()].map((fields) => {
+    fields.sort(new Intl.Collator("en", { numeric: true }).compare);
+    const yours = fields.map((field) => mapped[field].join(" + "));
+    return `${span(fields).padEnd(13)} ← ${span(yours)}`;
+  });
+}
+
 function describe(result: Inspection): string {
-  const figure = (count = 0): string => count.toLocaleString("en-US");
   const section = (title: string, lines: readonly string[]): string[] =>
     lines.length > 0 ? ["", title, ...lines.map((line) => `  ${line}`)] : [];
   const counts = (entries: Record<string, number> = {}, word: (key: string) => string): string[] =>
@@ -114,7 +129,7 @@ function describe(result: Inspection): string {
           Correct:
             correctRate === null
               ? "nothing is assessed"
-              : `${(correctRate * 100).toFixed(1)}% of ${figure(result.answers)} answers`,
+              : `${percent(correctRate, 1)} of ${figure(result.answers)} answers`,
           Times: firstTime ? `${firstTime} to ${lastTime}` : "none",
         }
       : {
@@ -127,12 +142,7 @@ function describe(result: Inspection): string {
   return [
     `${result.path}: ${kind === "events" ? "an event" : "a decision"} log${files > 1 ? ` in ${figure(files)} files` : ""}`,
     ...Object.entries(facts).map(([name, fact]) => `  ${name.padEnd(11)}${fact}`),
-    ...section(
-      "Columns",
-      Object.entries(result.mapped).map(
-        ([ours, yours]) => `${ours.padEnd(13)} ← ${yours.join(" + ")}`,
-      ),
-    ),
+    ...section("Columns", describeColumns(result.mapped)),
     ...section("Not read", result.ignored.length > 0 ? [result.ignored.join(", ")] : []),
     ...section("Assumed", result.assumptions),
     ...section(

@@ -1,22 +1,25 @@
-import { type JobOptions, type LearningEvent, OptionError } from "@lp/core";
+import { type JobOptions, type LearningEvent, OptionError, percent } from "@lp/core";
 import type { PathModel } from "@lp/pipeline";
 import type { PathPlan } from "@lp/report";
-import type { BackendName } from "@lp/tensor";
 import { Command } from "commander";
 import { loadCourse } from "../course-options.ts";
 import { type LogFlags, loadEvents, withLogOptions } from "../log-options.ts";
-import { startBackend } from "../offline-options.ts";
-import { backendOption, jsonOption, parseCount } from "../options.ts";
+import {
+  backendOption,
+  collect,
+  jsonOption,
+  type ModelFlags,
+  parseCount,
+  startBackend,
+} from "../options.ts";
 import { print, withProgress } from "../terminal.ts";
 
-interface ShowFlags extends LogFlags {
+interface ShowFlags extends LogFlags, Pick<ModelFlags, "backend" | "json"> {
   log?: string;
   learner?: string;
   goal?: string[];
   steps?: number;
   catalog?: string;
-  backend?: BackendName | "auto";
-  json?: boolean;
 }
 
 export function pathsShowCommand(): Command {
@@ -25,11 +28,7 @@ export function pathsShowCommand(): Command {
     .argument("<model>", "the folder that lp paths train wrote")
     .option("--log <log>", "an event log with the learner's history (default: a new learner)")
     .option("--learner <id>", "their student_id")
-    .option(
-      "--goal <skill>",
-      "a skill to reach; repeat it for more (default: all)",
-      (skill, earlier: string[] = []) => [...earlier, skill],
-    )
+    .option("--goal <skill>", "a skill to reach; repeat it for more (default: all)", collect)
     .option("--steps <n>", "how many steps to show (default: 10)", parseCount)
     .option("--catalog <file>", "choose among today's items, which may be new to the model")
     .addOption(backendOption())
@@ -42,7 +41,7 @@ export function pathsShowCommand(): Command {
       ]);
       const { model } = await loadModel<PathModel>(folder, "paths");
       const history = await loadHistory(flags, job);
-      const { catalog } = flags.catalog === undefined ? {} : await loadCourse(flags, job);
+      const { catalog } = await loadCourse(flags, job);
       await startBackend(flags.backend, job);
       const tutor = await PathTutor.load(model, { catalog });
       try {
@@ -85,7 +84,6 @@ async function loadHistory(
 }
 
 function describe(plan: PathPlan & { learner?: string }): string {
-  const percent = (share: number): string => `${(100 * share).toFixed(1)}%`;
   const who =
     plan.events > 0
       ? `${plan.learner ?? "The learner"}, after ${plan.events} events`
@@ -93,13 +91,13 @@ function describe(plan: PathPlan & { learner?: string }): string {
   const steps = plan.steps.flatMap((step, at) => [
     `${String(at + 1).padStart(3)}. ${step.title ? `${step.title} (${step.item})` : step.item}`,
     `     ${step.reason}`,
-    `     Expected score ${percent(step.success)}; mastery ${percent(step.mastery)} → ${percent(step.expectedMastery)}.`,
+    `     Expected score ${percent(step.success, 1)}; mastery ${percent(step.mastery, 1)} → ${percent(step.expectedMastery, 1)}.`,
   ]);
   const goals = plan.skills
     .filter(({ skill }) => plan.goal.includes(skill))
     .map(
       ({ skill, mastery, expectedMastery }) =>
-        `Mastery of ${skill}: ${percent(mastery)} now, ${percent(expectedMastery)} after these steps.`,
+        `Mastery of ${skill}: ${percent(mastery, 1)} now, ${percent(expectedMastery, 1)} after these steps.`,
     );
   const ending = {
     complete:

@@ -2,8 +2,7 @@ import { once } from "node:events";
 import type { Model } from "@lp/serve";
 import { Command } from "commander";
 import { loadCourse } from "../course-options.ts";
-import { startBackend } from "../offline-options.ts";
-import { backendOption, configOption, parseCount } from "../options.ts";
+import { backendOption, configOption, parseCount, startBackend } from "../options.ts";
 import { plain } from "../terminal.ts";
 import { adminCommands, readModel, type StoreFlags, withStoreOption } from "./serve-admin.ts";
 

@@ -2,49 +2,23 @@ import { createWriteStream } from "node:fs";
 import { writeFile } from "node:fs/promises";
 import { resolve } from "node:path";
 import { pipeline } from "node:stream/promises";
-import { checkNumber, type JobOptions, OptionError } from "@lp/core";
-import type { Platform, ProblemName } from "@lp/simulator";
+import { type JobOptions, OptionError } from "@lp/core";
+import type { CsvOptions, SimulatedCsv } from "@lp/simulator";
 import { Command } from "commander";
-import { jsonOption, parseCount, seedOption } from "../options.ts";
-import {
-  catalogCsv,
-  csvHeader,
-  csvRows,
-  decisionLayout,
-  eventLayout,
-  prerequisitesCsv,
-} from "../simulated-csv.ts";
-import { print, withProgress } from "../terminal.ts";
+import { jsonOption, parseNumber, parsePositiveCount, seedOption } from "../options.ts";
+import { figure, print, withProgress } from "../terminal.ts";
 
-type Simulator = typeof import("@lp/simulator");
-
-interface Flags {
+interface Flags extends CsvOptions {
   out?: string;
-  learners?: number;
-  sessions?: number;
-  seed?: number;
-  exploration?: number;
-  propensities: boolean;
-  effect: boolean;
   catalogOut?: string;
   prerequisitesOut?: string;
   json?: boolean;
 }
 
-interface Summary {
-  learners: number;
-  sessions: number;
-  /** Counted as the log is written. */
+interface Summary extends Pick<SimulatedCsv, "learners" | "sessions" | "actions" | "truth"> {
+  source: string;
+  file: string;
   rows: number;
-  actions: readonly string[];
-  /** Exact discounted returns, for the small problems. */
-  truth?: { gamma: number; horizon: number; logger: number; greedy: number; best: number };
-}
-
-interface Simulation {
-  summary: Summary;
-  chunks: Iterable<string>;
-  platform?: Platform;
 }
 
 export function simulateCommand(): Command {
@@ -56,9 +30,13 @@ export function simulateCommand(): Command {
       "tutoring",
     )
     .option("--out <file>", "where to write the log (default: standard output)")
-    .option("--learners <n>", "how many learners (default: 2000; english: 816)", parseCount)
-    .option("--sessions <n>", "for each learner (default: 8; english: 6; others: 1)", parseCount)
-    .option("--exploration <share>", "how often the logging policy chooses at random", Number)
+    .option("--learners <n>", "how many learners (default: 2000; english: 816)", parsePositiveCount)
+    .option(
+      "--sessions <n>",
+      "for each learner (default: 8; english: 6; others: 1)",
+      parsePositiveCount,
+    )
+    .option("--exploration <share>", "how often the logging policy chooses at random", parseNumber)
     .option("--no-propensities", "leave out the propensities, and an event log's actions")
     .option("--no-effect", "make every choice as good as any other")
     .option("--catalog-out <file>", "also write the catalog")
@@ -70,25 +48,30 @@ export function simulateCommand(): Command {
 
 async function simulate(source: string, flags: Flags): Promise<void> {
   const { out, catalogOut, prerequisitesOut } = flags;
-  // Checked before any file is opened, so that a mistake overwrites nothing.
-  checkNumber("--learners", flags.learners ?? 1, { min: 1 });
-  checkNumber("--sessions", flags.sessions ?? 1, { min: 1, max: 10_000 });
+  // All is checked before any file is opened, so that a mistake overwrites nothing.
   checkOutputs(flags);
-  const simulator = await import("@lp/simulator");
-  const summary = await withProgress(async (job) => {
-    const isPlatform = source === "tutoring" || source === "english";
-    const create = isPlatform ? simulatePlatform : simulateProblem;
-    // A bar would be drawn among the rows on a terminal.
-    const { summary, chunks, platform } = create(simulator, source, flags, out ? job : {});
-    if (!platform && (catalogOut || prerequisitesOut)) {
-      throw new OptionError("Only tutoring and english have a catalog and prerequisites.");
+  const { simulateCsv } = await import("@lp/simulator");
+  const simulated = simulateCsv(source, flags);
+  const { log: _log, catalog, prerequisites, ...facts } = simulated;
+  if (!catalog && (catalogOut || prerequisitesOut))
+    throw new OptionError("Only tutoring and english have a catalog and prerequisites.");
+  if (catalog && catalogOut) await writeFile(catalogOut, catalog);
+  if (prerequisites && prerequisitesOut) await writeFile(prerequisitesOut, prerequisites);
+
+  let rows = 0;
+  function* text({ onProgress }: JobOptions = {}): Generator<string> {
+    let done = 0;
+    for (const piece of simulated.log) {
+      yield piece.text;
+      rows += piece.rows;
+      done += piece.learners;
+      onProgress?.({ stage: "Simulating learners", done, total: facts.learners });
     }
-    await (out ? pipeline(chunks, createWriteStream(out)) : writeToOutput(chunks));
-    if (platform && catalogOut) await writeFile(catalogOut, catalogCsv(platform));
-    if (platform && prerequisitesOut) await writeFile(prerequisitesOut, prerequisitesCsv(platform));
-    return summary;
-  });
-  if (out) print({ source, file: out, ...summary }, flags.json, describe);
+  }
+  // A bar would be drawn among the rows on a terminal.
+  if (out === undefined) return pipeline(text(), process.stdout, { end: false });
+  await withProgress((job) => pipeline(text(job), createWriteStream(out)));
+  print({ source, file: out, rows, ...facts }, flags.json, describe);
 }
 
 function checkOutputs({ out, catalogOut, prerequisitesOut, json }: Flags): void {
@@ -103,82 +86,8 @@ function checkOutputs({ out, catalogOut, prerequisitesOut, json }: Flags): void 
   }
 }
 
-function simulatePlatform(
-  { englishCourse, simulateHistories, tutoringPlatform }: Simulator,
-  source: string,
-  { exploration, effect, seed, ...flags }: Flags,
-  { onProgress }: JobOptions,
-): Simulation {
-  if (source === "english" && !effect) throw new OptionError("english has no --no-effect variant.");
-  const platform =
-    source === "english"
-      ? englishCourse({ exploration })
-      : tutoringPlatform({ exploration, choicesMatter: effect });
-  const { learners = platform.usual.learners, sessions = platform.usual.sessions } = flags;
-  const histories = simulateHistories(platform, { learners, sessions, seed });
-  const summary = { learners, sessions: learners * sessions, rows: 0, actions: platform.actions };
-  const layout = eventLayout(platform, flags.propensities);
-  function* chunks(): Generator<string> {
-    yield csvHeader(layout);
-    let done = 0;
-    for (const history of histories) {
-      yield csvRows(layout, history);
-      summary.rows += history.length;
-      onProgress?.({ stage: "Simulating learners", done: ++done, total: learners });
-    }
-  }
-  return { summary, chunks: chunks(), platform };
-}
-
-function simulateProblem(
-  simulator: Simulator,
-  source: string,
-  { learners = 2000, sessions = 1, exploration, effect, propensities, seed }: Flags,
-  { onProgress }: JobOptions,
-): Simulation {
-  const { bestPolicy, exactValue, greedyPolicy, problemNames, tabularProblem } = simulator;
-  const member = /^random-(\d{1,15})$/.exec(source)?.[1];
-  if (member === undefined && !problemNames.includes(source as ProblemName)) {
-    throw new OptionError(
-      `There is no simulator named ${JSON.stringify(source)}. Choose tutoring, english, ${problemNames.join(", ")}, or random-N with a number for N.`,
-    );
-  }
-  const which = member === undefined ? (source as ProblemName) : Number(member);
-  const problem = tabularProblem(which, { exploration, actionsMatter: effect });
-  const [logger, greedy, best] = [problem.logger, greedyPolicy(problem), bestPolicy(problem)].map(
-    (policy) => exactValue(problem, policy).value,
-  );
-  const { gamma, horizon, actions } = problem;
-  const truth = { gamma, horizon, logger, greedy, best };
-  const summary = { learners, sessions: learners * sessions, rows: 0, actions, truth };
-  const part = Math.ceil(10_000 / sessions);
-  function* chunks(): Generator<string> {
-    for (let firstLearner = 0; firstLearner < learners; firstLearner += part) {
-      const size = { firstLearner, learners: Math.min(part, learners - firstLearner) };
-      const options = { ...size, episodes: sessions, propensities, seed };
-      const columns = simulator.decisionColumns(simulator.simulateDecisions(problem, options));
-      const layout = decisionLayout(columns);
-      yield (firstLearner === 0 ? csvHeader(layout) : "") + csvRows(layout, columns.reward.keys());
-      summary.rows += columns.length;
-      const done = firstLearner + size.learners;
-      onProgress?.({ stage: "Simulating learners", done, total: learners });
-    }
-  }
-  return { summary, chunks: chunks() };
-}
-
-async function writeToOutput(chunks: Iterable<string>): Promise<void> {
-  try {
-    await pipeline(chunks, process.stdout, { end: false });
-  } catch (error) {
-    // A reader such as `head` may stop early.
-    if ((error as NodeJS.ErrnoException).code !== "EPIPE") throw error;
-  }
-}
-
-function describe({ file, rows, learners, sessions, truth }: Summary & { file: string }): string {
-  const [a, b, c] = [rows, learners, sessions].map((count) => count.toLocaleString("en-US"));
-  const written = `Wrote ${a} simulated rows to ${file}: ${b} learners, ${c} sessions.`;
+function describe({ file, rows, learners, sessions, truth }: Summary): string {
+  const written = `Wrote ${figure(rows)} simulated rows to ${file}: ${figure(learners)} learners, ${figure(sessions)} sessions.`;
   if (!truth) return written;
   const [logger, greedy, best] = [truth.logger, truth.greedy, truth.best].map((value) =>
     value.toFixed(3),

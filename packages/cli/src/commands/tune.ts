@@ -5,7 +5,7 @@ import { type JobOptions, OptionError } from "@lp/core";
 import type { TuningTrial } from "@lp/pipeline";
 import { Command, Option } from "commander";
 import { prepareTraining, type TrainingFlags, withTrainingOptions } from "../offline-options.ts";
-import { parseCount } from "../options.ts";
+import { parsePositiveCount } from "../options.ts";
 import { print, withProgress } from "../terminal.ts";
 import { describeEstimate } from "../verdict.ts";
 
@@ -21,7 +21,7 @@ export function tuneCommand(): Command {
   const command = new Command("tune")
     .description("search for training settings on the validation learners; run it again to resume")
     .option("--out <dir>", "the folder for trials.jsonl, and for the best settings as tuned.json")
-    .option("--trials <n>", "how many settings to try in all", parseCount, 12)
+    .option("--trials <n>", "how many settings to try in all", parsePositiveCount, 12)
     .addOption(
       new Option(
         "--trial",
@@ -31,8 +31,7 @@ export function tuneCommand(): Command {
   return withTrainingOptions(command).action(async (path: string, flags: Flags) => {
     if (flags.trial) return withProgress((job) => runPiped(path, flags, job));
     const { out } = flags;
-    if (out === undefined || flags.trials < 1)
-      throw new OptionError("Give --out, and at least 1 for --trials.");
+    if (out === undefined) throw new OptionError("Give --out, a folder for the search's results.");
     print(await withProgress((job) => search(path, out, flags, job)), flags.json, describe);
   });
 }

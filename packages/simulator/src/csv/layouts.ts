@@ -1,11 +1,11 @@
 import { type DecisionColumns, type LearningEvent, skillSeparator } from "@lp/core";
-import type { Platform } from "@lp/simulator";
+import type { Platform } from "../platform/platform.ts";
 
 /** Simulated text never holds a comma, a quote or a line break, so nothing needs quoting. */
 type Field = string | number | undefined;
 
 /** Each column's name, and how to read it from a row. */
-export type Layout<Row> = Record<string, (row: Row) => Field>;
+type Layout<Row> = Record<string, (row: Row) => Field>;
 
 export function csvHeader<Row>(layout: Layout<Row>): string {
   return `${Object.keys(layout).join(",")}\n`;

@@ -66,7 +66,7 @@ export async function prepareTraining(
 ): Promise<{ source: LogSource; config: OfflineConfig; options: OfflineOptions }> {
   const config = await readSettings(flags);
   if (flags.steps !== undefined) config.cql = { ...config.cql, steps: flags.steps };
-  const { catalog } = await loadCourse(flags, job);
+  const { catalog } = await loadCourse(flags, job, path);
   const { kind, columns } = await loadLog(path, flags, job);
   if (catalog && kind === "decisions")
     throw new OptionError(`${path} is a decision log, which has no items. Leave out --catalog.`);

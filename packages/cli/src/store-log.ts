@@ -2,6 +2,7 @@ import { open, stat } from "node:fs/promises";
 import type { JobOptions } from "@lp/core";
 import type { Log } from "@lp/io";
 import type { Store } from "@lp/serve";
+import type { Course } from "@lp/state-encoder";
 
 const sqliteHeader = Buffer.from("SQLite format 3\0");
 
@@ -22,6 +23,14 @@ export async function withStore<Result>(
   const { Store } = await import("@lp/serve");
   const store = await Store.open(location, { create: false });
   return work(store).finally(() => store.close());
+}
+
+/** The catalog and prerequisites that a store's service last started with; nothing for a log file. */
+export async function storedCourse(path: string): Promise<Course> {
+  if (!(await isStore(path))) return {};
+  const { catalog, prerequisites } =
+    (await withStore(path, (store) => store.registry.syllabus())) ?? {};
+  return { catalog, prerequisites: prerequisites?.length ? prerequisites : undefined };
 }
 
 export function loadStoreLog(location: string, job: JobOptions): Promise<Log> {

@@ -28,6 +28,8 @@ test("serve, train from the store, promote, roll back, export and erase, with no
 
   const report = lpJson("train", file("store.db"), "--out", file("model"), "--steps", "10");
   expect(report.log).toMatchObject({ decisions: 200, propensities: "logged" });
+  const { encoder } = JSON.parse(readFileSync(file("model", "lp-model.json"))).model.encoding.model;
+  expect(encoder.difficulty.catalogMean).toBeGreaterThan(1); // The store's catalog was used.
   writeFileSync(file("log.jsonl"), lp("serve", "export", ...store).stdout);
   const [direct, exported] = ["store.db", "log.jsonl"].map((log) =>
     lpJson("evaluate", file(log), "--policy", file("model")),

@@ -14,10 +14,12 @@ export type {
   StoredDecision,
 } from "./messages.ts";
 export type { Model } from "./policies/policy.ts";
+export type { Syllabus } from "./policies/syllabus.ts";
 export { Recommender, type RecommenderOptions } from "./recommender.ts";
 export { type PromoteOptions, promote, rollBack } from "./rollout/promote.ts";
 export type { Judgement, Rollout } from "./rollout/state.ts";
 export { updatePaths } from "./rollout/update.ts";
+export type { ServingState } from "./roster.ts";
 export type { ServedEvent } from "./store/events.ts";
 export { exportLog } from "./store/export.ts";
 export { type LogOptions, readEvents } from "./store/log.ts";

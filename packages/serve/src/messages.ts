@@ -76,7 +76,11 @@ export const decision = z.object({
   action: z.string().optional().describe("The kind of step, for a policy that chooses one first."),
   actionPropensity: share.optional().describe("The probability of that action."),
   actions: z.record(z.string(), share).optional().describe("The probability of every action."),
-  candidates: z.array(z.object({ ...shown, probability: share })),
+  candidates: z
+    .array(z.object({ ...shown, probability: share }))
+    .describe(
+      "The chosen item and the 50 likeliest; under a fitted item rule, those of its action.",
+    ),
   complete: z.boolean().describe("The goal is met, so the item is for review."),
   guardrails: z.array(z.string()).describe("Those that were in force."),
   fallback: z.boolean().describe("The model had nothing to offer, so the heuristic chose."),
@@ -94,13 +98,22 @@ export const decision = z.object({
   course: z.string().optional(),
 });
 
-export const storedDecision = decision.extend({ outcome: outcome.nullable() });
+export const storedDecision = decision.extend({
+  outcome: outcome.nullable(),
+  received: z.number().optional().describe("When the outcome came, in milliseconds since 1970."),
+});
 
+/** What `recommend` takes. Only `learner` is required. */
 export type RecommendRequest = z.input<typeof recommendRequest>;
+/** What `record` takes: a `decisionId`, and `correct`, `score` or `completed`. */
 export type OutcomeRequest = z.input<typeof outcomeRequest>;
+/** What came of a decision, as it was reported. */
 export type Outcome = z.output<typeof outcome>;
+/** Says whether an outcome was new. */
 export type Receipt = z.output<typeof receipt>;
+/** An item for a learner, with its probability and its reasons. */
 export type Decision = z.output<typeof decision>;
+/** A decision, with its `outcome` or `null`. */
 export type StoredDecision = z.output<typeof storedDecision>;
 
 /** Checks what a caller sent, and names the first few faults. A field that is null is left out. */

@@ -17,6 +17,7 @@ import {
 } from "./messages.ts";
 import { buildCourse, type Course, numberRequest } from "./policies/course.ts";
 import type { Model } from "./policies/policy.ts";
+import { chooseSyllabus } from "./policies/syllabus.ts";
 import { Queues } from "./queues.ts";
 import { startWith } from "./rollout/promote.ts";
 import { onTrial } from "./rollout/state.ts";
@@ -25,10 +26,13 @@ import { measuresOf } from "./store/events.ts";
 import type { Provenance } from "./store/records.ts";
 import { Store } from "./store/store.ts";
 
+/** What {@link Recommender.open} takes. */
 export interface RecommenderOptions {
   /** A SQLite file, `:memory:`, or a `postgres://` URL. */
   store: string;
-  catalog: readonly CatalogItem[];
+  /** The items to offer. @defaultValue the last catalog that the store was given, or else the model's items */
+  catalog?: readonly CatalogItem[];
+  /** @defaultValue none with a `catalog`, and otherwise those that come with the default one */
   prerequisites?: readonly Prerequisite[];
   /** Served to everyone, as a recorded override, unless the last start named it too. */
   model?: Model;
@@ -82,12 +86,15 @@ export class Recommender {
     };
   }
 
+  /** Opens or creates the store, and loads the policies that its rollout names. */
   static async open(options: RecommenderOptions): Promise<Recommender> {
-    const course = buildCourse(options.catalog, options.prerequisites, options.onNotice);
     const store = await Store.open(options.store);
     try {
+      const syllabus = await chooseSyllabus(options, await store.registry.syllabus());
+      const course = buildCourse(syllabus.catalog, syllabus.prerequisites, options.onNotice);
       const recommender = new Recommender(store, course, options);
       if (options.model) await startWith(store, course, options.model, options);
+      await store.registry.addSyllabus(syllabus, recommender.clock());
       await recommender.refresh();
       const refresh = (): unknown =>
         recommender.refresh().catch((error) => recommender.report(error));
@@ -113,7 +120,7 @@ export class Recommender {
         ? `${Date.now().toString(36)}-${randomUUID()}` // In order of time, which keeps the index compact.
         : createHash("sha256").update(`${learner}\0${requestId}`).digest("hex").slice(0, 40);
     const stored = async (): Promise<Decision> => {
-      const { outcome: _, ...decision } = await this.decision(decisionId);
+      const { outcome: _, received: __, ...decision } = await this.decision(decisionId);
       return decision;
     };
     if (requestId !== undefined && (await this.store.records.decision(decisionId))) return stored();
@@ -126,7 +133,7 @@ export class Recommender {
   /** Records what came of a decision. A repeat changes nothing, and a contradiction is refused. */
   async record(input: OutcomeRequest): Promise<Receipt> {
     const { decisionId, ...outcome } = parse(outcomeRequest, input);
-    while (!(await this.store.records.addOutcome(decisionId, outcome))) {
+    while (!(await this.store.records.addOutcome(decisionId, outcome, this.clock()))) {
       const first = (await this.decision(decisionId)).outcome;
       if (first === null) continue;
       if (isDeepStrictEqual(measuresOf(first), measuresOf(outcome)))
@@ -139,6 +146,7 @@ export class Recommender {
     return { decisionId, status: "recorded" };
   }
 
+  /** A stored decision, with its outcome if that has come. */
   async decision(id: string): Promise<StoredDecision> {
     const found = /^[\w-]+$/.test(id) && (await this.store.records.decision(id));
     if (found) return found;
@@ -166,6 +174,7 @@ export class Recommender {
     });
   }
 
+  /** Lets the decisions under way finish, and closes the store. */
   async close(): Promise<void> {
     clearInterval(this.timer);
     await this.queues.drain();

@@ -1,4 +1,4 @@
-import { isLpError } from "@lp/core";
+import { isLpError, percent } from "@lp/core";
 import { type GuardrailOptions, Guardrails } from "./guardrails/guardrails.ts";
 import type { Reading } from "./guardrails/rules.ts";
 import { coldStartPolicy } from "./policies/cold-start.ts";
@@ -23,6 +23,7 @@ interface Lineup {
   candidate?: Member;
 }
 
+/** What an instance is serving now. */
 export interface ServingState {
   rollout: Rollout;
   /** The serving policy, and then any candidate. */
@@ -94,7 +95,7 @@ export class Roster {
     this.problem = problem;
     const { serving, candidate, revision } = this.lineup.rollout;
     const beside = candidate
-      ? `, and ${candidate.version} to ${100 * candidate.share}% of learners`
+      ? `, with ${candidate.version} ${candidate.share > 0 ? `on trial for ${percent(candidate.share, 1)} of learners` : "in shadow"}`
       : "";
     if (problem) this.options.onNotice?.(problem);
     this.options.onNotice?.(`Revision ${revision}: serving ${serving}${beside}.`);

@@ -45,7 +45,7 @@ describe.each(readdirSync(fixtures))("%s", (format) => {
   const read = (name) => JSON.parse(readFileSync(path(name), "utf8"));
   const [inputs, recorded] = [read("inputs.json"), read("outputs.json")];
 
-  test.each(Object.entries(modelOutputs))(
+  test.each(Object.entries(modelOutputs).filter(([name]) => name in recorded))(
     "the model %s decides as it did",
     async (name, outputsOf) => {
       expectRecorded(await outputsOf(path(name), inputs), recorded[name]);

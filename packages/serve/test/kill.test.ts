@@ -47,6 +47,7 @@ onEachStore((create) => {
       const expected = decisions.map((decision, turn) => ({
         ...decision,
         outcome: { correct: turn % 2 === 0 },
+        received: expect.any(Number),
       }));
       expect(await reader.records.exportLearner(id)).toEqual(expected);
     }

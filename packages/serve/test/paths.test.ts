@@ -39,7 +39,17 @@ test("a path policy is served, and its online update goes through the gate", asy
     propensity: 1,
   });
 
+  const bare = await open({ catalog: undefined, prerequisites: undefined, model });
   const second = await open({ catalog: platform.catalog, prerequisites, model });
+  const [own, given] = await Promise.all(
+    [bare, second].map((one) => one.recommend({ learner: "a" })),
+  );
+  expect(own).toMatchObject({
+    title: given.title,
+    eventType: given.eventType,
+    candidates: given.candidates,
+  });
+
   const pupil = (number) => SimulatedLearner.create(platform, 100 + number);
   await teach({ recommender: second, client: second, pupil, served: 0 }, 40);
   const candidate = await updatePaths(second.store);

@@ -127,7 +127,9 @@ test("in whatever order outcomes come, a cached state equals one read afresh", a
       }
       const last = await cached.recommend({ learner, time, steps: 3 });
       // The same events, in order and at once, for a recommender that has never seen the learner.
-      for (const { outcome, ...decision } of await cached.store.records.exportLearner(learner)) {
+      for (const { outcome, received, ...decision } of await cached.store.records.exportLearner(
+        learner,
+      )) {
         await fresh.store.records.addDecision(decision, { rollout: 0, skills: [], ownMove: true });
         if (outcome) await fresh.record({ decisionId: decision.decisionId, ...outcome });
       }
@@ -148,6 +150,22 @@ test("a decision with no outcome is no event, and one that was shown and left is
   expect(notices).toEqual([
     "1 of 2 decisions by cold-start have no outcome, and count as never shown.",
   ]);
+});
+
+test("a change of course starts a new session, as a long pause does", async () => {
+  const recommender = await open();
+  await step(recommender, { learner: "a", course: "maths", time: start }, false);
+  const movesAt = async (request) =>
+    (await recommender.recommend({ learner: "a", time: start + 1, ...request })).actions;
+  const afterPause = await movesAt({ time: start + 3_600_000 });
+  expect(await movesAt({ course: "physics" })).toEqual(afterPause);
+  expect(await movesAt({})).not.toEqual(afterPause);
+});
+
+test("a skill that a log would read as two is refused", async () => {
+  await expect(open({ catalog: [{ id: "a", skills: ["x;y"] }] })).rejects.toThrow(
+    /"x;y" holds ";"/,
+  );
 });
 
 test("two starts with no seed do not repeat their draws", async () => {

@@ -144,6 +144,32 @@ test("starting again with the same model does not undo a rollback", async () => 
   expect((await open(options)).state.rollout.serving).toBe("cold-start");
 });
 
+test("nor does it where the model was promoted before a start named it", async () => {
+  const options = { ...course, store: scratch("store.db") };
+  await promote((await open(options)).store, model, { override: "A test" });
+  await rollBack((await open({ ...options, model })).store);
+  expect((await open({ ...options, model })).state.rollout.serving).toBe("cold-start");
+});
+
+test("with no catalog, the items are the store's last ones, or else the model's", async () => {
+  const bare = { store: scratch("store.db"), catalog: undefined, prerequisites: undefined };
+  await expect(open(bare)).rejects.toThrow(/Give a catalog, or a trained model/);
+  const { policy, fallback, item } = await step(await open({ ...bare, model: fitted }), {
+    learner: "a",
+  });
+  expect([policy, fallback]).toEqual([serializeModel(fitted).id, false]);
+  expect(course.catalog.map(({ id }) => id)).toContain(item);
+  expect((await step(await open(bare), { learner: "b" })).policy).toBe(policy);
+
+  const catalog = [
+    { id: "first", skills: ["fractions"] },
+    { id: "second", skills: ["ratio"] },
+  ];
+  await open({ ...bare, catalog, prerequisites: [{ prerequisite: "fractions", skill: "ratio" }] });
+  const { candidates } = await step(await open({ ...bare, model }), { learner: "c" });
+  expect(new Set(candidates.map(({ item }) => item))).toEqual(new Set(["first"]));
+});
+
 test("a trial that harms is ended by its own results, once its sessions are over", async () => {
   const recommender = await open(course);
   await promote(recommender.store, model, { share: 0.5, override: "A test" });

@@ -170,7 +170,7 @@ test("a history that spans pages is read whole", async () => {
       { rollout: 0, skills: [], ownMove: true },
     );
   await Promise.all(ids.map(add));
-  await Promise.all(ids.map((id) => records.addOutcome(id, { correct: true })));
+  await Promise.all(ids.map((id) => records.addOutcome(id, { correct: true }, start)));
   const lengths = [];
   for await (const history of records.histories()) lengths.push(history.length);
   expect(lengths).toEqual([1700, 1700, 1700]);

@@ -42,7 +42,7 @@ async function train(path: string, flags: Flags, job: JobOptions): Promise<Paths
     seed: flags.seed ?? given.seed,
     ppo: { ...given.ppo, steps: flags.steps ?? given.ppo?.steps },
   };
-  const course = await loadCourse(flags, job);
+  const course = await loadCourse(flags, job, path);
   const events = await loadEvents(path, flags, job);
   await prepareFolder(flags.out);
   await startBackend(flags.backend, job);

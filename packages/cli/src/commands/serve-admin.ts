@@ -1,7 +1,6 @@
 import { pipeline } from "node:stream/promises";
 import type { Model, Rollout } from "@lp/serve";
 import { Command, Option } from "commander";
-import { type CourseFlags, loadCourse, withCourseOptions } from "../course-options.ts";
 import { jsonOption } from "../options.ts";
 import { withStore } from "../store-log.ts";
 import { print, withProgress } from "../terminal.ts";
@@ -27,8 +26,8 @@ export async function readModel(folder: string): Promise<Model> {
 }
 
 function promoteCommand(): Command {
-  type Flags = StoreFlags & CourseFlags & { share?: number; shadow?: boolean; override?: string };
-  return withCourseOptions(withStoreOption(new Command("promote")))
+  type Flags = StoreFlags & { share?: number; shadow?: boolean; override?: string };
+  return withStoreOption(new Command("promote"))
     .description("judge a model against the policy now serving, and act on the verdict")
     .argument("<dir>", "a folder that lp train, lp paths train or lp serve update wrote")
     .option("--share <x>", "the share of learners for a trial (default: 0.2)", Number)
@@ -40,13 +39,9 @@ function promoteCommand(): Command {
     .action(async (folder: string, flags: Flags) => {
       const { share, shadow, override } = flags;
       const rollout = await withProgress(async (job) => {
-        const [{ promote }, model, course] = await Promise.all([
-          import("@lp/serve"),
-          readModel(folder),
-          loadCourse(flags, job),
-        ]);
+        const [{ promote }, model] = await Promise.all([import("@lp/serve"), readModel(folder)]);
         return withStore(flags.store, (store) =>
-          promote(store, model, { share, shadow, override, ...course, ...job }),
+          promote(store, model, { share, shadow, override, ...job }),
         );
       });
       print(rollout, flags.json, describeRollout);
@@ -68,17 +63,15 @@ function updateCommand(): Command {
   return withStoreOption(new Command("update"))
     .description("update the serving path policy on its own sessions, as a candidate to promote")
     .requiredOption("--out <dir>", "the folder for the candidate")
-    .option("--catalog <file>", "the service's catalog, if it has items that the model lacks")
-    .action(async (flags: StoreFlags & CourseFlags & { out: string }) => {
+    .action(async (flags: StoreFlags & { out: string }) => {
       const [{ updatePaths }, { saveModel }] = await Promise.all([
         import("@lp/serve"),
         import("@lp/pipeline/node"),
       ]);
       await withProgress(async (job) => {
-        const { catalog } = await loadCourse(flags, job);
         await saveModel(
           flags.out,
-          await withStore(flags.store, (store) => updatePaths(store, { catalog, ...job })),
+          await withStore(flags.store, (store) => updatePaths(store, job)),
         );
       });
       print(

@@ -7,7 +7,7 @@ import { plain } from "../terminal.ts";
 import { adminCommands, readModel, type StoreFlags, withStoreOption } from "./serve-admin.ts";
 
 interface Flags extends StoreFlags {
-  catalog: string;
+  catalog?: string;
   prerequisites?: string;
   model?: string;
   port?: number;
@@ -20,9 +20,9 @@ interface Flags extends StoreFlags {
 export function serveCommand(): Command {
   const start = withStoreOption(new Command("start"))
     .description("run the service (the default)")
-    .requiredOption(
+    .option(
       "--catalog <file>",
-      "content_id, skills, and optionally difficulty, type and title",
+      "content_id, skills, and optionally difficulty, type and title (default: the store's last one, or else the items of --model)",
     )
     .option("--prerequisites <file>", "prerequisite, skill")
     .option("--model <dir>", "serve this model to everyone, without judging it")
@@ -34,7 +34,7 @@ export function serveCommand(): Command {
     .action(serve);
   const command = new Command("serve")
     .description("recommend over HTTP, record what comes of it, and roll new policies out")
-    .usage("--store <file or URL> --catalog <file> [options] | <command>")
+    .usage("--store <file or URL> [--catalog <file>] [--model <dir>] [options] | <command>")
     .addHelpText(
       "after",
       "\nFor the service's options: lp serve start --help\nLP_TOKEN and LP_ADMIN_TOKEN hold its tokens.",
@@ -51,7 +51,7 @@ async function serve(flags: Flags): Promise<void> {
     import("../config.ts"),
   ]);
   const config = await readConfig(flags.config, serveConfig);
-  const { catalog = [], prerequisites } = await loadCourse(flags, { onNotice });
+  const { catalog, prerequisites } = await loadCourse(flags, { onNotice });
   if (flags.backend) await startBackend(flags.backend, { onNotice });
   const model: Model | undefined =
     flags.model === undefined ? undefined : await readModel(flags.model);

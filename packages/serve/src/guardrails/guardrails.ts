@@ -1,4 +1,4 @@
-import { checkNumber, Random, withDefaults } from "@lp/core";
+import { checkNumber, dot, Random, withDefaults } from "@lp/core";
 import { type Intent, largestWeight, restrain } from "./responses.ts";
 import {
   firstReading,
@@ -11,6 +11,7 @@ import {
 } from "./rules.ts";
 import { Tally } from "./window.ts";
 
+/** How large the windows are, and what is known of the policy beforehand. */
 export interface GuardrailOptions extends Partial<Timing> {
   /** A window closes once it has this many decisions… @defaultValue 500 */
   decisions?: number;
@@ -25,6 +26,8 @@ export interface Watched extends Intent {
   learner: string;
   /** Milliseconds since 1970. */
   time?: number;
+  /** An option that was drawn from `probabilities` as they stand. By default, one is drawn here. */
+  drawn?: number;
   /** Numbers that describe the learner's state, and should not change with time alone. */
   features?: Readonly<Record<string, number | undefined>>;
 }
@@ -55,6 +58,7 @@ export class Guardrails {
     this.reading = firstReading(this.settings.ordinary, this.settings);
   }
 
+  /** The guardrails that are in force. */
   get active(): GuardrailName[] {
     return activeIn(this.reading);
   }
@@ -70,14 +74,13 @@ export class Guardrails {
     const { window, settings } = this;
     const probabilities = Array.from(decision.probabilities);
     if (behavior) {
-      const support = probabilities.reduce((sum, p, option) => sum + p * behavior[option], 0);
-      window.signals.add("evidence", learner, support);
+      window.signals.add("evidence", learner, dot(probabilities, behavior));
       const weight = Math.min(heaviest, largestWeight(probabilities, behavior, negligible));
       window.weights.set(learner, Math.max(window.weights.get(learner) ?? 0, weight));
     }
     if (pruned !== undefined) window.signals.add("uncertainty", learner, Number(pruned));
     // One option is drawn, since listing the items of them all can take longer than the decision.
-    const option = this.random.categorical(probabilities);
+    const option = decision.drawn ?? this.random.categorical(probabilities);
     if (jump && option >= 0) window.signals.add("experience", learner, jump(option));
     for (const name in features) window.features.add(name, learner, features[name]);
     window.start = Math.min(window.start, time);
@@ -85,7 +88,11 @@ export class Guardrails {
     if (++window.decisions < settings.decisions || window.learners.size < settings.learners) {
       return undefined;
     }
+    return this.closeWindow();
+  }
 
+  private closeWindow(): Reading {
+    const { window, settings } = this;
     this.window = emptyWindow();
     const fewest = Math.max(2, settings.learners / 2);
     const signals = new Map<string, { mean: number; error: number }>(

@@ -1,3 +1,4 @@
+import { sum } from "@lp/core";
 import type { GuardrailName } from "./rules.ts";
 
 /** What a policy would do in one state, before any guardrail. */
@@ -62,6 +63,6 @@ export function largestWeight(
 }
 
 function normalized(weights: number[]): number[] {
-  const total = weights.reduce((sum, weight) => sum + weight, 0);
+  const total = sum(weights);
   return total > 0 ? weights.map((weight) => weight / total) : weights;
 }

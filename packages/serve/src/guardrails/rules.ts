@@ -2,6 +2,7 @@ import { type Moments, pool } from "./window.ts";
 
 /** The rows of Table 10 in Hery and Wawolangi, doi:10.47738/ijaim.v6i2.121. */
 export const guardrailNames = ["evidence", "uncertainty", "drift", "tail", "experience"] as const;
+/** One of the five guardrails. */
 export type GuardrailName = (typeof guardrailNames)[number];
 
 /** One guardrail, after a window. */

@@ -1,3 +1,5 @@
+import { sum } from "@lp/core";
+
 /** A mean over decisions. */
 export interface Moments {
   count: number;
@@ -34,9 +36,9 @@ export class Tally {
     for (const [name, { squares, byLearner }] of this.series) {
       if (byLearner.size < fewestLearners) continue;
       const learners = [...byLearner.values()];
-      const count = learners.reduce((total, own) => total + own.count, 0);
-      const mean = learners.reduce((total, own) => total + own.sum, 0) / count;
-      const spread = learners.reduce((total, own) => total + (own.sum - mean * own.count) ** 2, 0);
+      const count = sum(learners.map((own) => own.count));
+      const mean = sum(learners.map((own) => own.sum)) / count;
+      const spread = sum(learners.map((own) => (own.sum - mean * own.count) ** 2));
       const error = Math.sqrt((spread * learners.length) / (learners.length - 1)) / count;
       result.set(name, { count, mean, variance: Math.max(0, squares / count - mean ** 2), error });
     }

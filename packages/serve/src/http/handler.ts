@@ -10,11 +10,13 @@ import { guards, type Tokens } from "./access.ts";
 import { createMetrics } from "./metrics.ts";
 import { openApiDocument } from "./openapi.ts";
 
+/** What {@link createHandler} takes. */
 export interface HandlerOptions extends Tokens {
   /** Told of faults on the server's side, and never of a request's contents. */
   onNotice?: (message: string) => void;
 }
 
+/** A handler in the form that Hono, Deno, Bun and Next.js take. */
 export type Handler = (request: Request) => Response | Promise<Response>;
 
 const mostBytes = 2 ** 20;

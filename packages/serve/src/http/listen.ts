@@ -7,6 +7,7 @@ import type { Recommender } from "../recommender.ts";
 import { isLoopback } from "./access.ts";
 import { createHandler, type HandlerOptions } from "./handler.ts";
 
+/** What {@link listen} takes. */
 export interface ListenOptions extends HandlerOptions {
   /** 0 takes any free one. @defaultValue 8080 */
   port?: number;
@@ -14,6 +15,7 @@ export interface ListenOptions extends HandlerOptions {
   host?: string;
 }
 
+/** A server that is listening. */
 export interface Service {
   url: string;
   /** Takes no more connections, and lets the requests under way finish, for up to ten seconds. */

@@ -1,8 +1,9 @@
-import type { LearningEvent } from "@lp/core";
+import { argmax, type LearningEvent } from "@lp/core";
+import { continues } from "../sessions.ts";
 import type { Course } from "./course.ts";
 import { firstScaffold, moveNames, offerMoves } from "./moves.ts";
 import type { Occasion, Proposal, ServingPolicy } from "./policy.ts";
-import { advance, inSession, type Progress } from "./progress.ts";
+import { advance, type Progress } from "./progress.ts";
 
 /**
  * Chances to stay, review or move on; to go easier, the same or harder; and to give a scaffold.
@@ -44,9 +45,10 @@ export function coldStartPolicy(course: Course): ServingPolicy<undefined> {
   };
 }
 
-function habitOf({ progress, time }: Occasion): (typeof habits)["starting"] {
+function habitOf(occasion: Occasion): (typeof habits)["starting"] {
+  const { progress } = occasion;
   const { streak, practice, skill } = progress;
-  if (!inSession(progress, time) || streak === 0) return habits.starting;
+  if (!continues(progress, occasion) || streak === 0) return habits.starting;
   if (streak < 0) return habits.wrong;
   return Math.min(streak, practice.get(skill)?.count ?? 0) < fluentAfter
     ? habits.right
@@ -68,8 +70,7 @@ export function likelyItems(
     const offer = offerMoves(course, later, moveNames);
     if (!offer || offer.complete) break;
     const { moves, shifts } = habitOf(later);
-    const likeliest = (chances: number[]): number => chances.indexOf(Math.max(...chances));
-    event = { ...first, ...offer.items(3 * likeliest(moves) + likeliest(shifts))[0] };
+    event = { ...first, ...offer.items(3 * argmax(moves) + argmax(shifts))[0] };
   }
   return items;
 }

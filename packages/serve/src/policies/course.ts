@@ -6,8 +6,9 @@ import {
   type LearnerState,
   listAt,
 } from "@lp/candidates";
-import { type CatalogItem, OptionError, type Prerequisite } from "@lp/core";
+import { type CatalogItem, OptionError, type Prerequisite, skillSeparator } from "@lp/core";
 import { kindOfWord } from "@lp/encoding";
+import type { Showing } from "./policy.ts";
 
 export const scaffolds = ["hinted_item", "worked_example", "instruction"];
 
@@ -30,6 +31,7 @@ export interface Course {
 const mostLevels = 7;
 const jumpLevels = 3;
 
+/** Checks a catalog and indexes it. Items with no skill share one. */
 export function buildCourse(
   catalog: readonly CatalogItem[],
   prerequisites: readonly Prerequisite[] = [],
@@ -40,6 +42,12 @@ export function buildCourse(
     item.skills?.length === 0 ? { ...item, skills: ["general practice"] } : item,
   );
   const curriculum = buildCurriculum(items, prerequisites, { onNotice });
+  const joined = curriculum.graph.skills.find((skill) => skill.includes(skillSeparator));
+  if (joined !== undefined) {
+    throw new OptionError(
+      `The skill ${JSON.stringify(joined)} holds "${skillSeparator}", which separates skills in a log. Rename it, or list its parts.`,
+    );
+  }
   const forms = catalog.map(
     ({ type = "" }) => scaffolds.find((form) => form === kindOfWord(type)) ?? "attempt",
   );
@@ -59,9 +67,18 @@ export function buildCourse(
   };
 }
 
-/** Whether going from one item to another crosses three or more levels, up or down. */
-export function isJump({ levels }: Course, from: number, to: number): boolean {
-  return from >= 0 && Math.abs(levels[to] - levels[from]) >= jumpLevels;
+/** The chance that the item after `from` is three or more levels away from it, up or down. */
+export function chanceOfJump(
+  { levels, curriculum }: Course,
+  from: number,
+  showings: readonly Showing[],
+): number {
+  let chance = 0;
+  for (const { item, probability } of showings) {
+    const level = levels[curriculum.itemNumbers.get(item) as number];
+    if (Math.abs(level - levels[from]) >= jumpLevels) chance += probability;
+  }
+  return chance;
 }
 
 /** A request's goal and allowed items, by number. A name that the catalog lacks is refused. */

@@ -33,7 +33,10 @@ export async function loadPolicy(course: Course, model: Model): Promise<ServingP
 }
 
 export function checkProbabilities(probabilities: ArrayLike<number>): void {
-  const total = Array.from(probabilities).reduce((sum, p) => sum + (p >= 0 ? p : Number.NaN), 0);
+  let total = 0;
+  for (let option = 0; option < probabilities.length; option++) {
+    total += probabilities[option] >= 0 ? probabilities[option] : Number.NaN;
+  }
   if (Math.abs(total - 1) < 1e-3) return;
   throw new ModelError(`The model's probabilities add up to ${total}. Train it again.`);
 }

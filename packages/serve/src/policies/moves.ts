@@ -1,7 +1,8 @@
 import { learnability, listAt, Screening } from "@lp/candidates";
-import { hashText } from "@lp/core";
+import { hashText, percent } from "@lp/core";
 import { type Course, scaffolds, servingRules } from "./course.ts";
 import type { Occasion, Proposal, Showing } from "./policy.ts";
+import { Shelf } from "./shelf.ts";
 
 /**
  * The server's own actions. Their names differ from the twelve that training derives from a plain
@@ -16,9 +17,6 @@ export const moveNames = [
 export const firstScaffold = 9;
 
 const firstLevel = 1;
-/** In levels of difficulty: what it costs to have seen an item once, and to have just seen it. */
-const exposureCost = 0.4;
-const repeatCost = 2.5;
 const mostTies = 3;
 
 /**
@@ -34,49 +32,42 @@ export function offerMoves(
   const { curriculum, catalog, levels, forms } = course;
   const { progress } = occasion;
   const screening = new Screening(curriculum, { ...progress, ...occasion.numbered }, servingRules);
-  const isOpen = (item: number): boolean => screening.allows(item) && screening.lock(item) < 0;
   const skills = chooseSkills(screening, occasion, (skill) =>
-    listAt(curriculum.skillItems, skill).some(isOpen),
+    listAt(curriculum.skillItems, skill).some((item) => screening.isOpen(item)),
   );
   if (!skills) return undefined;
-  const shelves = skills.map((skill) => [...listAt(curriculum.skillItems, skill)].filter(isOpen));
-  const unmetSkills = skills.map((skill) => progress.item >= 0 && !progress.practice.has(skill));
+  const shelves = new Map(
+    Array.from(new Set(skills), (skill) => [skill, new Shelf(course, screening, progress, skill)]),
+  );
   const from = levels[progress.item] ?? firstLevel;
-  const contentMove = (move: number): number => (move < firstScaffold ? Math.floor(move / 3) : 0);
+  const moveOf = (option: number): number => moveNames.indexOf(actions[option]);
+  const skillOf = (move: number): number => skills[move < firstScaffold ? Math.floor(move / 3) : 0];
 
   function resolve(move: number): Showing[] {
     const form = move < firstScaffold ? "attempt" : moveNames[move];
+    const skill = skillOf(move);
     // A learner is weaker at a skill that they have never met, so it starts a level lower.
-    const unmet = unmetSkills[contentMove(move)];
+    const unmet = progress.item >= 0 && !progress.practice.has(skill);
     const wanted = from - Number(unmet) + (move < firstScaffold ? (move % 3) - 1 : 0);
-    const shelf = shelves[contentMove(move)];
-    const inForm = (name: string): number[] => shelf.filter((item) => forms[item] === name);
-    const pool = [inForm(form), inForm("attempt"), shelf].find(({ length }) => length > 0) ?? [];
-    const costs = pool.map(
-      (item) =>
-        Math.abs(levels[item] - wanted) +
-        exposureCost * screening.exposures(item) +
-        (item === progress.item ? repeatCost : 0),
-    );
-    const least = costs.reduce((low, cost) => Math.min(low, cost));
-    const ties = pool.filter((_, place) => costs[place] < least + 1e-9);
+    const ties = (shelves.get(skill) as Shelf).cheapest(form, wanted);
     const start = hashText(form, progress.digest) % ties.length;
-    return [...ties.slice(start), ...ties.slice(0, start)]
-      .slice(0, mostTies)
-      .map((item, _, kept) => ({
-        item: catalog[item].id,
-        eventType: forms[item] === "attempt" ? form : forms[item],
-        probability: 1 / kept.length,
-      }));
+    const kept = Math.min(mostTies, ties.length);
+    const showings: Showing[] = [];
+    for (let place = start; place < start + kept; place++) {
+      const item = ties[place % ties.length];
+      const eventType = forms[item] === "attempt" ? form : forms[item];
+      showings.push({ item: catalog[item].id, eventType, probability: 1 / kept });
+    }
+    return showings;
   }
 
   return {
     actions,
     rule: "moves",
     complete: screening.complete,
-    items: (option) => resolve(moveNames.indexOf(actions[option])),
+    items: (option) => resolve(moveOf(option)),
     reasons(option, item): string[] {
-      const skill = skills[contentMove(moveNames.indexOf(actions[option]))];
+      const skill = skillOf(moveOf(option));
       const shift = levels[curriculum.itemNumbers.get(item) as number] - from;
       const reasons = [describeSkill(screening, occasion, skill)];
       if (progress.item >= 0 && shift !== 0) {
@@ -124,6 +115,5 @@ function describeSkill(screening: Screening, { progress }: Occasion, skill: numb
   if (skill === progress.skill) verb = "stays with";
   const later = screening.leadsTo[skill];
   const purpose = later >= 0 && later !== skill ? `, which comes before ${skills[later]}` : "";
-  const percent = Math.round(100 * progress.mastery[skill]);
-  return `It ${verb} ${skills[skill]} (mastery ${percent}%)${purpose}.`;
+  return `It ${verb} ${skills[skill]} (mastery ${percent(progress.mastery[skill])})${purpose}.`;
 }

@@ -1,35 +1,13 @@
 import { Screening } from "@lp/candidates";
-import { type LearningEvent, ModelError } from "@lp/core";
-import {
-  type EventEncoding,
-  featureIndex,
-  type LearnerMemory,
-  LiveEncoder,
-  type Situation,
-} from "@lp/encoding";
+import type { LearningEvent } from "@lp/core";
+import { featureIndex, type LearnerMemory, LiveEncoder, type Situation } from "@lp/encoding";
 import { type OfflineModel, OfflinePolicy } from "@lp/pipeline";
 import { type Course, servingRules } from "./course.ts";
-import { moveNames, offerMoves } from "./moves.ts";
+import { offerMoves } from "./moves.ts";
 import type { Occasion, Proposal, ServingPolicy, Showing } from "./policy.ts";
+import { servableEncoding } from "./syllabus.ts";
 
 type Offer = Omit<Proposal, "probabilities">;
-
-/** The encoding of a model that can be turned into items. Any other is refused. */
-export function servableEncoding({ encoding, actions }: OfflineModel): EventEncoding {
-  if (encoding.kind !== "events") {
-    throw new ModelError(
-      "This model was trained on a decision log, so only its platform can compute its states. Use lp predict, or train on an event log.",
-    );
-  }
-  const { encoder } = encoding.model;
-  const unknown = actions.find((action) => !moveNames.includes(action));
-  if (encoder.actionSource === "own" && unknown !== undefined) {
-    throw new ModelError(
-      `This model chooses among a platform's own actions, such as ${JSON.stringify(unknown)}, and only that platform can turn them into items. Train on the log without its action column.`,
-    );
-  }
-  return encoder;
-}
 
 /**
  * Serves a CQL policy with the item rule that it was evaluated under: the server's, if it chooses
@@ -89,8 +67,6 @@ function openItems(
   const screening = new Screening(curriculum, { ...progress, ...numbered }, servingRules);
   const { complete } = screening;
   const onGoal = (item: number): boolean => !aimed || complete || screening.neededSkill(item) >= 0;
-  const open = catalog.filter(
-    (_, item) => screening.allows(item) && onGoal(item) && screening.lock(item) < 0,
-  );
+  const open = catalog.filter((_, item) => onGoal(item) && screening.isOpen(item));
   return { allowed: open.map(({ id }) => id), complete };
 }

@@ -3,16 +3,15 @@ import type { LearningEvent } from "@lp/core";
 import type { OfflineModel, PathModel } from "@lp/pipeline";
 import type { GuardrailOptions, Watched } from "../guardrails/guardrails.ts";
 import type { Decision } from "../messages.ts";
+import type { Moment } from "../sessions.ts";
 import type { Progress } from "./progress.ts";
 
 /** What `lp train` or `lp paths train` saves. */
 export type Model = OfflineModel | PathModel;
 
 /** One learner, waiting for a decision. */
-export interface Occasion {
+export interface Occasion extends Moment {
   progress: Progress;
-  time: number;
-  course?: string;
   /** The request's goal and allowed items, by name and then by the catalog's numbers. */
   goal?: readonly string[];
   allowed?: readonly string[];

@@ -1,9 +1,7 @@
 import { describeLearner, listAt, recordAnswer, type TrackedLearner } from "@lp/candidates";
 import { hashText, type LearningEvent } from "@lp/core";
+import { continues } from "../sessions.ts";
 import type { Course } from "./course.ts";
-
-/** A longer pause ends a session, as it does in training by default. */
-export const sessionGap = 25 * 60_000;
 
 /** What the server itself knows of a learner, with no trained model. */
 export interface Progress extends TrackedLearner {
@@ -12,6 +10,8 @@ export interface Progress extends TrackedLearner {
   time: number;
   item: number;
   skill: number;
+  /** The last course that an event named. */
+  course?: string;
   /** Events in the last session, and its right answers in a row or, below 0, its wrong ones. */
   step: number;
   streak: number;
@@ -32,15 +32,12 @@ export function newProgress({ curriculum }: Course): Progress {
   return { ...describeLearner(curriculum, { prior }), ...counts, practice: new Map(), recent: {} };
 }
 
-export function inSession(progress: Progress, time: number): boolean {
-  return time - progress.time <= sessionGap;
-}
-
 /** Adds the learner's next event. */
 export function advance(course: Course, progress: Progress, event: LearningEvent): void {
   const { outcome, hints, timeOnTask, time = progress.time } = event;
-  if (!inSession(progress, time)) progress.step = progress.streak = 0;
+  if (!continues(progress, { time, course: event.course })) progress.step = progress.streak = 0;
   progress.time = time;
+  progress.course = event.course ?? progress.course;
   progress.events++;
   progress.step++;
   progress.digest = hashText(`${event.item}/${outcome}`, progress.digest);

@@ -1,3 +1,4 @@
+import { mean, sum } from "@lp/core";
 import type { Judgement } from "./state.ts";
 
 const alpha = 0.05;
@@ -51,7 +52,7 @@ export function compareArms(
 }
 
 function describe(values: readonly number[]): { mean: number; variance: number } {
-  const mean = values.reduce((sum, value) => sum + value, 0) / values.length;
-  const squares = values.reduce((sum, value) => sum + (value - mean) ** 2, 0);
-  return { mean, variance: squares / (values.length - 1) };
+  const centre = mean(values);
+  const squares = sum(values.map((value) => (value - centre) ** 2));
+  return { mean: centre, variance: squares / (values.length - 1) };
 }

@@ -1,17 +1,22 @@
-import type { CatalogItem, JobOptions, Prerequisite } from "@lp/core";
+import type { JobOptions } from "@lp/core";
 import { parts, type SplitOptions, splitLearners } from "@lp/encoding";
-import { evaluateModel, judgePathModel, type PathModel, type ReuseOptions } from "@lp/pipeline";
+import {
+  evaluateModel,
+  judgePathModel,
+  type OfflineModel,
+  type PathModel,
+  type ReuseOptions,
+} from "@lp/pipeline";
 import type { Decision } from "../messages.ts";
-import { servableEncoding } from "../policies/offline.ts";
 import type { Model } from "../policies/policy.ts";
+import { servableEncoding } from "../policies/syllabus.ts";
 import type { ServedEvent } from "../store/events.ts";
 import type { Store } from "../store/store.ts";
 import type { Judgement } from "./state.ts";
 
-export interface GateOptions extends JobOptions, Pick<ReuseOptions, "terms"> {
-  catalog?: readonly CatalogItem[];
-  prerequisites?: readonly Prerequisite[];
-}
+export interface GateOptions extends JobOptions, Pick<ReuseOptions, "terms"> {}
+
+const mostUnanswered = 20_000;
 
 /** The learners that a path policy is never trained or updated on. */
 export function pathSplit({ config }: PathModel): SplitOptions {
@@ -32,15 +37,35 @@ export async function judgeCandidate(
   serving: string,
   options: GateOptions,
 ): Promise<Judgement> {
-  const choosesMoves = model.kind === "offline" && servableEncoding(model).actionSource === "own";
-  const split = model.kind === "paths" ? pathSplit(model) : model.config.split;
   const drift = (await store.registry.readings(serving, 1))[0]?.gauges.drift;
   const since = (drift?.active && drift.since) || -Infinity;
+  const events = await evidenceFor(store, model, serving, since);
+  const none = `The store has no outcome by which to judge this model against ${serving}, the policy now serving. Let that serve for longer, or override with a trial.`;
+  let judgement: Judgement = { verdict: "inconclusive", reasons: [none] };
+  if (events.length > 0) {
+    judgement =
+      model.kind === "paths"
+        ? await judgePaths(store, model, events, options)
+        : await judgeOffline(store, model, events, { ...options, serving });
+  }
+  if (since > -Infinity)
+    judgement.reasons.push("Learners have drifted, so only decisions since then count.");
+  return judgement;
+}
+
+/** The test learners' events, or none if they hold no decision by `serving` from `since` on. */
+async function evidenceFor(
+  store: Store,
+  model: Model,
+  serving: string,
+  since: number,
+): Promise<ServedEvent[]> {
+  const choosesMoves = model.kind === "offline" && servableEncoding(model).actionSource === "own";
+  const split = model.kind === "paths" ? pathSplit(model) : model.config.split;
   const counts = (event: ServedEvent): boolean =>
     event.policy === serving &&
     event.time >= since &&
     (!choosesMoves || event.action !== undefined);
-
   const events: ServedEvent[] = [];
   for await (const history of store.records.histories()) {
     if (!isHeldOut(history[0].learner, split)) continue;
@@ -51,38 +76,41 @@ export async function judgeCandidate(
       events.push(asMove ? event : { ...event, action: undefined, propensity: undefined });
     }
   }
-  const drifted =
-    since > -Infinity ? ["Learners have drifted, so only decisions since then count."] : [];
-  if (!events.some(counts)) {
-    const reason = `The store has no outcome by which to judge this model against ${serving}, the policy now serving. Let that serve for longer, or override with a trial.`;
-    return { verdict: "inconclusive", reasons: [reason, ...drifted] };
-  }
+  return events.some(counts) ? events : [];
+}
 
-  if (model.kind === "paths") {
-    const { verdict, reasons, assumptions, judgement } = await judgePathModel(
-      model,
-      events,
-      options,
-    );
-    return {
-      verdict,
-      reasons: [...reasons, ...assumptions, ...drifted],
-      improvement: judgement?.improvement,
-    };
-  }
-  const { verdict, reasons, improvement } = await evaluateModel(events, model, {
-    reward: { terms: options.terms },
+async function judgePaths(
+  store: Store,
+  model: PathModel,
+  events: ServedEvent[],
+  options: GateOptions,
+): Promise<Judgement> {
+  const { catalog, prerequisites } = (await store.registry.syllabus()) ?? {};
+  const { verdict, reasons, assumptions, judgement } = await judgePathModel(model, events, {
+    ...options,
+    catalog,
+    // As in serving, a model keeps its own where the service has none.
+    prerequisites: prerequisites?.length ? prerequisites : undefined,
   });
-  const judgement = { verdict, reasons: [...reasons, ...drifted], improvement };
-  if (
-    verdict !== "deploy" ||
-    !goMissingByAction((await store.records.unanswered(serving, 20_000)).latest)
-  ) {
-    return judgement;
-  }
+  return { verdict, reasons: [...reasons, ...assumptions], improvement: judgement.improvement };
+}
+
+async function judgeOffline(
+  store: Store,
+  model: OfflineModel,
+  events: ServedEvent[],
+  { terms, serving }: GateOptions & { serving: string },
+): Promise<Judgement> {
+  const { verdict, reasons, improvement } = await evaluateModel(events, model, {
+    reward: { terms },
+  });
+  const isDoubtful =
+    verdict === "deploy" &&
+    goMissingByAction((await store.records.unanswered(serving, mostUnanswered)).latest);
+  if (!isDoubtful) return { verdict, reasons, improvement };
   const doubt =
     "Some moves are left with no outcome more often than others, which the evaluation cannot see, so this earns only a trial. Report items that were shown and left, with completed: 0.";
-  return { ...judgement, verdict: "trial", reasons: [doubt, ...judgement.reasons] };
+  return { verdict: "trial", reasons: [doubt, ...reasons], improvement };
 }
 
 /**

@@ -1,13 +1,16 @@
-import { type CatalogItem, checkNumber, isLpError, OptionError } from "@lp/core";
+import { checkNumber, isLpError, OptionError } from "@lp/core";
 import { RequestError } from "../errors.ts";
 import { activeIn } from "../guardrails/guardrails.ts";
+import type { Reading } from "../guardrails/rules.ts";
 import { buildCourse, type Course } from "../policies/course.ts";
 import { loadPolicy } from "../policies/load.ts";
 import type { Model } from "../policies/policy.ts";
+import { syllabusOf } from "../policies/syllabus.ts";
 import type { Store } from "../store/store.ts";
 import type { GateOptions } from "./gate.ts";
 import { type Judgement, type Rollout, revise } from "./state.ts";
 
+/** What {@link promote} takes. */
 export interface PromoteOptions extends GateOptions {
   /** The share of learners for a trial. With `override`, it asks for a trial. @defaultValue 0.2 */
   share?: number;
@@ -15,6 +18,7 @@ export interface PromoteOptions extends GateOptions {
   shadow?: boolean;
   /** Why the model is to serve whatever the verdict. It is recorded with that verdict. */
   override?: string;
+  /** Milliseconds since 1970. @defaultValue Date.now */
   clock?: () => number;
 }
 
@@ -34,7 +38,8 @@ export async function promote(
   const { share = 0.2, shadow, override, clock = Date.now } = options;
   checkNumber("share", share, { above: 0, below: 1 });
   if (override?.trim() === "") throw new OptionError("override needs a reason, which is recorded.");
-  const saved = await vet(model, buildCourse(options.catalog ?? itemsOf(model)));
+  const { catalog, prerequisites } = (await store.registry.syllabus()) ?? (await syllabusOf(model));
+  const saved = await vet(model, buildCourse(catalog, prerequisites));
   const version = saved.id;
   const rollout = await store.registry.rollout();
   const { serving, candidate } = rollout;
@@ -50,23 +55,9 @@ export async function promote(
   const judgement = shadow ? undefined : await judge(store, model, rollout, options);
   let action: Change["action"] = "shadow";
   if (judgement) {
-    const held = running ? "wait" : "refuse";
-    const byVerdict = {
-      deploy: "deploy",
-      trial: "trial",
-      keep: running ? "roll-back" : "refuse",
-      inconclusive: held,
-    } as const;
-    action = byVerdict[judgement.verdict];
     const [reading] =
       candidate?.version === version ? await store.registry.readings(version, 1) : [];
-    const alarms = activeIn(reading).filter((name) => name !== "drift");
-    if (alarms.length > 0 && (action === "deploy" || action === "trial")) {
-      action = held;
-      judgement.reasons.unshift(
-        `It is held back while these guardrails are in force for it: ${alarms.join(", ")}.`,
-      );
-    }
+    action = actOn(judgement, running, reading);
     if (override !== undefined) action = options.share === undefined ? "deploy" : "trial";
   }
   if (action !== "refuse" && action !== "wait") await store.registry.addModel(saved);
@@ -75,6 +66,23 @@ export async function promote(
     ...(await store.registry.addRollout(revise(rollout, change, shadow ? 0 : share))),
     change,
   };
+}
+
+/** What a verdict leads to. Where the model's own guardrails hold it back, the reasons gain that. */
+function actOn(
+  { verdict, reasons }: Judgement,
+  onTrial: boolean,
+  reading?: Reading,
+): Change["action"] {
+  const held = onTrial ? "wait" : "refuse";
+  if (verdict === "inconclusive") return held;
+  if (verdict === "keep") return onTrial ? "roll-back" : "refuse";
+  const alarms = activeIn(reading).filter((name) => name !== "drift");
+  if (alarms.length === 0) return verdict;
+  reasons.unshift(
+    `It is held back while these guardrails are in force for it: ${alarms.join(", ")}.`,
+  );
+  return held;
 }
 
 /** A store that cannot judge a model has said nothing about it, and an override still holds. */
@@ -127,20 +135,25 @@ export async function startWith(
   const version = saved.id;
   await store.registry.addModel(saved);
   const rollout = await store.registry.rollout();
-  if (rollout.serving === version) return;
+  const isServing = rollout.serving === version;
   if (rollout.startedWith === version) {
+    if (isServing) return;
     return onNotice?.(
       `The rollout has moved on from ${version} since the last start, and stays as it is.`,
     );
   }
   const verdict = model.kind === "paths" ? model.verdict : model.evidence.verdict;
   const override = `Named at the start. Against its own training log, its verdict was ${verdict}.`;
-  const next = revise(rollout, { time: clock(), action: "deploy", version, override });
+  // Even where nothing changes the start is recorded, or the next one would undo a rollback.
+  const next = isServing
+    ? { ...rollout, revision: rollout.revision + 1, change: undefined }
+    : revise(rollout, { time: clock(), action: "deploy", version, override });
   await store.registry.addRollout({ ...next, startedWith: version }).catch(async (error) => {
     if ((await store.registry.rollout()).serving !== version) throw error; // Else a twin was first.
   });
+  if (isServing) return;
   onNotice?.(
-    `${version} is served without being judged here, which is recorded as an override. ${override}`,
+    `${version} now serves everyone, without being judged here. Against its own training log, its verdict was ${verdict}.`,
   );
 }
 
@@ -148,13 +161,4 @@ export async function startWith(
 async function vet(model: Model, course: Course): Promise<{ id: string; text: string }> {
   (await loadPolicy(course, model)).dispose();
   return (await import("@lp/pipeline/node")).serializeModel(model);
-}
-
-/** Enough of a catalog to try a model on. */
-function itemsOf(model: Model): readonly CatalogItem[] {
-  const events =
-    model.kind === "offline" && model.encoding?.kind === "events"
-      ? model.encoding.model
-      : undefined;
-  return events?.encoder.items.slice(0, 100) ?? [{ id: "any", skills: [] }];
 }

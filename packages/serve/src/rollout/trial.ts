@@ -1,6 +1,6 @@
 import { type EventModel, prepareEvents, sessionScorer } from "@lp/pipeline";
 import type { Model } from "../policies/policy.ts";
-import { sessionGap } from "../policies/progress.ts";
+import { sessionEnds, sessionGap } from "../sessions.ts";
 import type { ServedEvent } from "../store/events.ts";
 import { readEvents } from "../store/log.ts";
 import type { Store } from "../store/store.ts";
@@ -29,12 +29,14 @@ export async function judgeTrial(
   store: Store,
   model: Model,
   rollout: Rollout,
-  { now, terms, catalog }: GateOptions & { now: number },
+  { now, terms }: GateOptions & { now: number },
 ): Promise<Judgement> {
   const since = rollout.candidate?.since ?? 0;
   const starts = await store.records.firstServed(since);
-  const scoring = await scoringModel(store, model, catalog);
+  const scoring = await scoringModel(store, model);
   const score = sessionScorer(scoring, { terms });
+  const minutes = scoring.encoder.sessionGapMinutes;
+  const gap = minutes === null ? sessionGap : minutes * 60_000;
   const difficulties = new Map(scoring.encoder.items.map(({ id, difficulty }) => [id, difficulty]));
   const gamma = (model.kind === "offline" ? model.config.gamma : undefined) ?? 0.95;
   const [trial, control] = [0, 1].map((): Arm => ({ returns: [], answers: 0, difficulty: 0 }));
@@ -45,7 +47,7 @@ export async function judgeTrial(
     before: ServedEvent[],
     session: ServedEvent[],
   ): void {
-    if (now - (session.at(-1)?.time ?? start) <= sessionGap) return;
+    if (now - (session.at(-1)?.time ?? start) <= gap) return;
     const arm = onTrial(rollout, learner) ? trial : control;
     arm.returns.push(
       score(before, session, true).reduceRight((later, reward) => reward + gamma * later, 0),
@@ -62,7 +64,7 @@ export async function judgeTrial(
     const first = history.findIndex((event) => event.rollout >= since);
     if (start === undefined || first < 0) continue;
     starts.delete(learner);
-    count(learner, start, history.slice(0, first), sessionFrom(history.slice(first), start));
+    count(learner, start, history.slice(0, first), sessionFrom(history.slice(first), start, gap));
   }
   for (const [learner, start] of starts) count(learner, start, [], []);
 
@@ -75,21 +77,16 @@ export async function judgeTrial(
 }
 
 /** A path policy's own reward comes from the model that it was trained against, so it cannot judge. */
-async function scoringModel(
-  store: Store,
-  model: Model,
-  catalog: GateOptions["catalog"],
-): Promise<EventModel> {
+async function scoringModel(store: Store, model: Model): Promise<EventModel> {
   if (model.kind === "offline" && model.encoding.kind === "events") return model.encoding.model;
   const events = await readEvents(store);
   for (const event of events) event.action = event.propensity = undefined;
+  const { catalog } = (await store.registry.syllabus()) ?? {};
   return prepareEvents(events, { catalog }).model;
 }
 
 /** The first of `events` that follow on from `start` with no pause. */
-function sessionFrom(events: readonly ServedEvent[], start: number): ServedEvent[] {
-  const end = events.findIndex(
-    ({ time }, place) => time - (events[place - 1]?.time ?? start) > sessionGap,
-  );
-  return events.slice(0, end < 0 ? events.length : end);
+function sessionFrom(events: readonly ServedEvent[], start: number, gap: number): ServedEvent[] {
+  const [end] = sessionEnds([{ time: start }, ...events], gap);
+  return events.slice(0, end - 1);
 }

@@ -2,10 +2,9 @@ import type { JobOptions } from "@lp/core";
 import type { LoggedPath, PathModel } from "@lp/pipeline";
 import { RequestError } from "../errors.ts";
 import { startBackend } from "../policies/load.ts";
-import { sessionGap } from "../policies/progress.ts";
+import { sessionEnds } from "../sessions.ts";
 import type { ServedEvent } from "../store/events.ts";
 import type { Store } from "../store/store.ts";
-import type { GateOptions } from "./gate.ts";
 import { coldStart } from "./state.ts";
 
 const mostSessions = 1000;
@@ -14,10 +13,7 @@ const mostSessions = 1000;
  * Eq. 23 of Xu and Yin: updates the serving path policy on its own latest sessions, leaving out the
  * learners who will judge it. The result is a candidate for `promote`, and nothing else changes.
  */
-export async function updatePaths(
-  store: Store,
-  { catalog, onNotice }: Pick<GateOptions, "catalog"> & JobOptions = {},
-): Promise<PathModel> {
+export async function updatePaths(store: Store, { onNotice }: JobOptions = {}): Promise<PathModel> {
   const { serving } = await store.registry.rollout();
   const model = serving === coldStart ? undefined : await store.registry.model(serving);
   if (model?.kind !== "paths") {
@@ -39,8 +35,8 @@ export async function updatePaths(
   const sessions: { history: ServedEvent[]; start: number; end: number }[] = [];
   for await (const history of store.records.histories()) {
     if (isHeldOut(history[0].learner, pathSplit(model))) continue;
-    for (let start = 0, end = 1; end <= history.length; end++) {
-      if (history[end]?.time - history[end - 1].time <= sessionGap) continue;
+    let start = 0;
+    for (const end of sessionEnds(history)) {
       if (history.slice(start, end).every(({ policy }) => policy === serving))
         sessions.push({ history, start, end });
       start = end;
@@ -55,6 +51,7 @@ export async function updatePaths(
   sessions.sort((a, b) => b.history[b.start].time - a.history[a.start].time);
 
   await startBackend();
+  const { catalog } = (await store.registry.syllabus()) ?? {};
   const tutor = await PathTutor.load(model, { catalog });
   try {
     const { itemNumbers, graph } = tutor.curriculum;

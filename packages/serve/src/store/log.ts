@@ -2,6 +2,7 @@ import type { JobOptions } from "@lp/core";
 import type { ServedEvent } from "./events.ts";
 import type { Store } from "./store.ts";
 
+/** How a store is read as a log. */
 export interface LogOptions extends Pick<JobOptions, "onNotice"> {
   /** Keeps the action and propensity of every version, and not only of the one now serving. */
   allVersions?: boolean;

@@ -76,18 +76,19 @@ export class Records {
    * Returns false, and changes nothing, if there is no such decision, if it has an outcome, or if
    * another outcome of the same learner took the next place first.
    */
-  async addOutcome(decisionId: string, outcome: Outcome): Promise<boolean> {
+  async addOutcome(decisionId: string, outcome: Outcome, received: number): Promise<boolean> {
     const body = JSON.stringify(outcome);
-    const { numAffectedRows } = await this.reuse("addOutcome", [body, decisionId], () => {
+    const { numAffectedRows } = await this.reuse("addOutcome", [received, body, decisionId], () => {
       const next = sql<number>`(select coalesce(max(sequence), 0) + 1 from lp_outcomes
         where learner = lp_decisions.learner)`;
       const row = this.database
         .selectFrom("lp_decisions")
-        .select(["id", "learner", next.as("sequence"), sql.val(body).as("body")])
+        .select(["id", "learner", next.as("sequence")])
+        .select([sql.val(received).as("received"), sql.val(body).as("body")])
         .where("id", "=", decisionId);
       return this.database
         .insertInto("lp_outcomes")
-        .columns(["decision", "learner", "sequence", "body"])
+        .columns(["decision", "learner", "sequence", "received", "body"])
         .expression(row)
         .onConflict((conflict) => conflict.doNothing());
     });
@@ -190,17 +191,19 @@ export class Records {
     key: "d.id" | "d.learner",
     value: string,
   ): Promise<StoredDecision[]> {
-    const rows = await this.database
-      .selectFrom("lp_decisions as d")
-      .leftJoin("lp_outcomes as o", "o.decision", "d.id")
-      .select(["d.body as decision", "o.body as outcome"])
-      .where(key, "=", value)
-      .orderBy("time")
-      .orderBy("sequence")
-      .execute();
+    const { rows } = await this.reuse(key, [value], () =>
+      this.database
+        .selectFrom("lp_decisions as d")
+        .leftJoin("lp_outcomes as o", "o.decision", "d.id")
+        .select(["d.body as decision", "o.body as outcome", "received"])
+        .where(key, "=", value)
+        .orderBy("time")
+        .orderBy("sequence"),
+    );
     return rows.map((row) => ({
       ...JSON.parse(row.decision),
       outcome: JSON.parse(row.outcome ?? "null"),
+      received: row.received ?? undefined,
     }));
   }
 }

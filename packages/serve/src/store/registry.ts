@@ -3,12 +3,50 @@ import type { Kysely } from "kysely";
 import { RequestError } from "../errors.ts";
 import type { Reading } from "../guardrails/rules.ts";
 import type { Model } from "../policies/policy.ts";
+import type { Syllabus } from "../policies/syllabus.ts";
 import { firstRollout, type Rollout } from "../rollout/state.ts";
 import type { Tables } from "./schema.ts";
 
-/** Models, the history of the rollout, and the guardrails' readings. Rows are only ever added. */
+/** Catalogs, models, the history of the rollout, and the guardrails' readings. Rows are only ever added. */
 export class Registry {
   constructor(private readonly database: Kysely<Tables>) {}
+
+  /** The catalog and prerequisites that a service last started with. */
+  async syllabus(): Promise<Syllabus | undefined> {
+    const latest = await this.latestCatalog();
+    return latest && JSON.parse(latest.body);
+  }
+
+  /** Keeps them if they have changed. Of two instances that start together, the first stands. */
+  async addSyllabus({ catalog, prerequisites, fromModel }: Syllabus, time: number): Promise<void> {
+    const body = JSON.stringify({
+      catalog: catalog.map(({ id, skills, difficulty, type, title }) => ({
+        id,
+        skills,
+        difficulty,
+        type,
+        title,
+      })),
+      prerequisites: prerequisites.map(({ prerequisite, skill }) => ({ prerequisite, skill })),
+      fromModel,
+    });
+    const latest = await this.latestCatalog();
+    if (latest?.body === body) return;
+    await this.database
+      .insertInto("lp_catalogs")
+      .values({ revision: (latest?.revision ?? 0) + 1, time, body })
+      .onConflict((conflict) => conflict.doNothing())
+      .execute();
+  }
+
+  private latestCatalog(): Promise<Tables["lp_catalogs"] | undefined> {
+    return this.database
+      .selectFrom("lp_catalogs")
+      .selectAll()
+      .orderBy("revision", "desc")
+      .limit(1)
+      .executeTakeFirst();
+  }
 
   /** Keeps a model, as `serializeModel` wrote it. */
   async addModel({ id, text }: { id: string; text: string }): Promise<void> {

@@ -21,8 +21,15 @@ export interface Tables {
     propensity: number | null;
     body: string;
   };
-  /** `sequence` counts a learner's outcomes as they arrive, from 1. */
-  lp_outcomes: { decision: string; learner: string; sequence: number; body: string };
+  /** `sequence` counts a learner's outcomes as they arrive, from 1. `received` is when one did. */
+  lp_outcomes: {
+    decision: string;
+    learner: string;
+    sequence: number;
+    received: number;
+    body: string;
+  };
+  lp_catalogs: { revision: number; time: number; body: string };
   lp_models: { version: string; body: string };
   lp_rollouts: { revision: number; body: string };
   lp_readings: { policy: string; number: number; time: number; body: string };
@@ -39,8 +46,10 @@ export const migrations: readonly (readonly string[])[] = [
     "create index lp_decisions_learner on lp_decisions (learner)",
     `create table lp_outcomes (
       decision text not null primary key references lp_decisions (id) on delete cascade,
-      learner text not null, sequence integer not null, body text not null,
-      unique (learner, sequence))`,
+      learner text not null, sequence integer not null, received double precision not null,
+      body text not null, unique (learner, sequence))`,
+    `create table lp_catalogs (
+      revision integer not null primary key, time double precision not null, body text not null)`,
     "create table lp_models (version text not null primary key, body text not null)",
     "create table lp_rollouts (revision integer not null primary key, body text not null)",
     `create table lp_readings (

@@ -6,7 +6,7 @@ import { Registry } from "./registry.ts";
 export class Store {
   /** Learners' decisions and outcomes. */
   readonly records: Records;
-  /** Models, the rollout and the guardrails' readings. It holds nothing about any learner. */
+  /** Catalogs, models, the rollout and the guardrails' readings. It holds nothing about any learner. */
   readonly registry: Registry;
   /** The location, without any password. */
   readonly name: string;
@@ -22,6 +22,7 @@ export class Store {
     return new Store(await connect(location, create));
   }
 
+  /** Finishes the writes under way, and closes the connections. */
   close(): Promise<void> {
     return this.connection.database.destroy();
   }

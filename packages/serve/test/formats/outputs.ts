@@ -1,7 +1,7 @@
 import { Random } from "@lp/core";
 import { Accumulator } from "@lp/ope";
 import { createTutor, evaluateModel, OfflinePolicy, PathTutor, sessionScorer } from "@lp/pipeline";
-import { loadModel } from "@lp/pipeline/node";
+import { loadModel, serializeModel } from "@lp/pipeline/node";
 import { exportLog, Recommender } from "@lp/serve";
 
 /** What each saved model makes of the fixture's inputs, by the name of its folder. */
@@ -32,8 +32,37 @@ function byItem(candidates) {
   );
 }
 
+/** A rollout knows a model by its version, so reading and saving it again must not rename it. */
+async function readModel(folder, kind) {
+  const { id, model } = await loadModel(folder, kind);
+  return { model, versions: [id, serializeModel(model).id] };
+}
+
+/** What a service makes of a history, with only the model to take its items from. */
+async function servedOutputs(model, history) {
+  const recommender = await Recommender.open({ store: ":memory:", model, seed: 1 });
+  try {
+    const served = [];
+    for (const { item, time, outcome, hints, timeOnTask } of history) {
+      const request = { learner: "a", time };
+      const { actions, candidates, fallback } = await recommender.recommend(request);
+      served.push({ fallback, probabilities: actions ?? byItem(candidates) });
+      // The learner takes the logged item, so that no draw decides what follows.
+      const taken = await recommender.recommend({ ...request, allowed: [item] }).catch((error) => {
+        if (error.code !== "blocked") throw error;
+      });
+      if (!taken) break;
+      const { decisionId } = taken;
+      await recommender.record({ decisionId, score: outcome, completed: 1, hints, timeOnTask });
+    }
+    return served;
+  } finally {
+    await recommender.close();
+  }
+}
+
 async function eventOutputs(folder, { histories }) {
-  const { id, model } = await loadModel(folder, "offline");
+  const { versions, model } = await readModel(folder, "offline");
   const policy = new OfflinePolicy(model);
   const tutor = createTutor(model.encoding.model, policy);
   const requests = momentsOf(histories).map(({ history, time }) => ({
@@ -43,7 +72,8 @@ async function eventOutputs(folder, { histories }) {
   const decisions = await tutor.decide(requests, Random.fromSeed(1));
   policy.dispose();
   return {
-    id,
+    versions,
+    served: await servedOutputs(model, histories[0]),
     decisions: decisions.map(({ situation, probabilities }) => ({
       probabilities: [...probabilities],
       likeliestItems: byItem(situation.items(probabilities.indexOf(Math.max(...probabilities)))),
@@ -55,15 +85,15 @@ async function eventOutputs(folder, { histories }) {
 }
 
 async function decisionOutputs(folder, { states }) {
-  const { id, model } = await loadModel(folder, "offline");
+  const { versions, model } = await readModel(folder, "offline");
   const policy = new OfflinePolicy(model);
   const probabilities = await policy.predict({ rows: states.length, state: states.flat() });
   policy.dispose();
-  return { id, actions: model.actions, probabilities: [...probabilities] };
+  return { versions, actions: model.actions, probabilities: [...probabilities] };
 }
 
 async function pathOutputs(folder, { histories, goal }) {
-  const { id, model } = await loadModel(folder, "paths");
+  const { versions, model } = await readModel(folder, "paths");
   const tutor = await PathTutor.load(model);
   const requests = momentsOf(histories).map(({ history, time }, place) => ({
     memory: tutor.recall(history),
@@ -73,7 +103,8 @@ async function pathOutputs(folder, { histories, goal }) {
   const decisions = await tutor.decide(requests);
   tutor.dispose();
   return {
-    id,
+    versions,
+    served: await servedOutputs(model, histories[0]),
     decisions: decisions.map(({ candidates, mastery }) => ({
       candidates: byItem(candidates),
       mastery: Array.from(mastery),
@@ -82,8 +113,8 @@ async function pathOutputs(folder, { histories, goal }) {
 }
 
 /** All that a store gives back, and what a service on it does next. It writes to the store. */
-export async function storeOutputs(location, { catalog, prerequisites, learners, retry, later }) {
-  const recommender = await Recommender.open({ store: location, catalog, prerequisites });
+export async function storeOutputs(location, { learners, retry, later }) {
+  const recommender = await Recommender.open({ store: location });
   const { store, state } = recommender;
   try {
     const log = [];
@@ -92,6 +123,7 @@ export async function storeOutputs(location, { catalog, prerequisites, learners,
     }
     const stored = {
       state,
+      syllabus: await store.registry.syllabus(),
       history: await store.registry.history(100),
       log,
       learner: await store.records.exportLearner(learners[0]),

@@ -77,15 +77,6 @@ const offline = {
 };
 const paths = {
   encoder: { stateSize: 8, resourceSize: 4, maxSteps: 30, transitionSteps: 10 },
-  reward: {
-    gain: 10,
-    difficulty_match: 0.02,
-    coherence: 0.02,
-    completion: 0.02,
-    feedback: 0.02,
-    load: -0.02,
-    exposure: -0.02,
-  },
   pathLength: 4,
   ppo: { steps: 2048 },
 };
@@ -159,8 +150,6 @@ write("accumulator.json", accumulator);
 
 const { state, stateSize } = decisions;
 const inputs = {
-  catalog,
-  prerequisites,
   goal,
   histories: cohort.slice(0, 6).map(({ id }) => plain.filter(({ learner }) => learner === id)),
   states: [0, 1, 2, 3, 4, 5].map((row) => [

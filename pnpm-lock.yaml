@@ -120,9 +120,6 @@ importers:
       '@lp/core':
         specifier: workspace:^
         version: link:../../packages/core
-      '@lp/encoding':
-        specifier: workspace:^
-        version: link:../../packages/encoding
       '@lp/pipeline':
         specifier: workspace:^
         version: link:../../packages/pipeline

@@ -1,4 +1,3 @@
-import { applyScaler } from "@lp/encoding";
 import { OfflinePolicy, type OfflineTraining } from "@lp/pipeline";
 import { percent, signed } from "@lp/report";
 import { bestPolicy, exactValue, type TabularProblem } from "@lp/simulator";
@@ -7,15 +6,15 @@ import { bestPolicy, exactValue, type TabularProblem } from "@lp/simulator";
 export async function compareWithTruth(
   problem: TabularProblem,
   { model, report }: OfflineTraining,
-): Promise<string | undefined> {
-  if (model.encoding.kind !== "decisions") return undefined;
-  const state = applyScaler(model.encoding.scaler, Float64Array.from(problem.cells.state));
+): Promise<string> {
   const policy = new OfflinePolicy(model);
-  const table = await policy.probabilities({ rows: problem.cells.rows, state });
+  const table = await policy.predict(problem.cells);
   policy.dispose();
   const [today, learned, best] = [problem.logger, table, bestPolicy(problem, report)].map(
     (probabilities) => exactValue(problem, probabilities, report).value,
   );
   const { value, lower, upper } = report.improvement;
-  return `The estimated improvement is ${signed(value)} (${signed(lower)} to ${signed(upper)}). The true one is ${signed(learned - today)}, which is ${percent((learned - today) / (best - today))} of the most that any policy could gain.`;
+  const estimate = `${signed(value)} (${signed(lower)} to ${signed(upper)})`;
+  const share = percent((learned - today) / (best - today));
+  return `The estimated improvement is ${estimate}. The true one is ${signed(learned - today)}, which is ${share} of the most that any policy could gain.`;
 }

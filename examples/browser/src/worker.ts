@@ -59,15 +59,10 @@ async function train(log: DecisionColumns, { backend, steps }: Job): Promise<Off
 }
 
 function drawCurves(points: OfflineReport["training"]): void {
-  const curve = (title: string, key: "bellmanError" | "value"): ReturnType<typeof lineChart> =>
-    lineChart(
-      [{ name: title, points: points.map((point) => ({ x: point.step, y: point[key] })) }],
-      {
-        title,
-        xLabel: "Gradient steps",
-        half: true,
-      },
-    );
+  const curve = (title: string, key: "bellmanError" | "value"): ReturnType<typeof lineChart> => {
+    const line = { name: title, points: points.map((point) => ({ x: point.step, y: point[key] })) };
+    return lineChart([line], { title, xLabel: "Gradient steps", half: true });
+  };
   const curves = html`${curve("Bellman error", "bellmanError")}${curve("Mean value", "value")}`;
   tell({ kind: "curves", curves: curves.markup });
 }

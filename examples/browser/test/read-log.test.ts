@@ -16,6 +16,11 @@ test("reads each column, with features in numerical order", async () => {
   expect([...log.state]).toEqual([1000, 7, 1001, 8]);
 });
 
+test("reads which actions were available", async () => {
+  const log = await read("student_id,action,reward,mask_1,mask_0\na,0,1,false,1\nb,1,1,1,0");
+  expect([...log.mask]).toEqual([1, 0, 0, 1]);
+});
+
 test.each([
   ["a byte-order mark and CRLF", `\uFEFF${clean.replaceAll("\n", "\r\n")}`],
   ["mixed line ends", clean.replace("\n", "\r\n")],
@@ -36,6 +41,7 @@ test.each([
   [clean.replace("skip", '"skip'), "row 2"],
   [clean.replace(",1,1,", ",1,2,"), 'row 2, column "terminal"'],
   [clean.replace("state_0", "state_2"), 'column "state_0"'],
+  [clean.replace("state_0", "propensity_0"), "Add that as a propensity column"],
   [clean.replace("step", "reward"), "appears twice"],
   [Buffer.from(`\uFEFF${clean}`, "utf16le"), "not UTF-8"],
 ])("bad file %# gets a message that names the cause", async (content, message) => {

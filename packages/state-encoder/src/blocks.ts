@@ -92,14 +92,12 @@ export function gatherSteps(
   { values: rows, shape }: Block<Int32Array>,
 ): StepBlocks {
   const batch = emptySteps(vocabulary, shape);
-  for (let place = 0, count = 1; place < rows.length; place += count, count = 1) {
-    const row = rows[place];
-    if (row < 0) continue;
-    while (rows[place + count] === row + count) count++;
-    for (const name of Object.keys(batch) as (keyof StepBlocks)[]) {
-      const width = widthOf(table[name]);
-      const run = table[name].values.subarray(row * width, (row + count) * width);
-      batch[name].values.set(run, place * width);
+  for (const name of Object.keys(batch) as (keyof StepBlocks)[]) {
+    const [from, to, width] = [table[name].values, batch[name].values, widthOf(table[name])];
+    for (let place = 0; place < rows.length; place++) {
+      if (rows[place] < 0) continue;
+      const shift = (rows[place] - place) * width;
+      for (let at = place * width, end = at + width; at < end; at++) to[at] = from[at + shift];
     }
   }
   return batch;

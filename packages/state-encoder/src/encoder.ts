@@ -10,8 +10,9 @@ import {
   writeResource,
   writeStep,
 } from "./blocks.ts";
+import type { Forecast } from "./knowledge/belief.ts";
 import { fitKnowledge, type KnowledgeOptions, type SavedKnowledge } from "./knowledge/fit.ts";
-import { type Forecast, KnowledgeModel, type Observed } from "./knowledge/model.ts";
+import { KnowledgeModel, type Observed } from "./knowledge/model.ts";
 import { copyMemory, type Memory, newMemory } from "./memory.ts";
 import { embedResources, type Network, parameterSpecs, transition } from "./network.ts";
 import { predictLog } from "./predict.ts";
@@ -85,10 +86,7 @@ export class StateEncoder {
       let curve: TrainingPoint[] = [];
       if (training.maxSteps + training.transitionSteps > 0) {
         const network = { architecture, vocabulary, parameters };
-        const examples = prepareExamples(replay, model, vocabulary, {
-          ...architecture,
-          ...training,
-        });
+        const examples = prepareExamples(replay, model, network, training);
         curve = await trainNetwork(network, examples, training, options);
       }
       const weights = await parameters.export();

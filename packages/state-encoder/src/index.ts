@@ -4,11 +4,11 @@ export {
   type SavedEncoder,
   StateEncoder,
 } from "./encoder.ts";
+export type { Forecast } from "./knowledge/belief.ts";
 export type { Dynamics } from "./knowledge/dynamics.ts";
 export type { KnowledgeOptions, SavedKnowledge } from "./knowledge/fit.ts";
 export {
   copyKnowledge,
-  type Forecast,
   type Knowledge,
   KnowledgeModel,
   type Observed,

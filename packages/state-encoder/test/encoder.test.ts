@@ -200,6 +200,20 @@ test("tracing comes near the true probabilities, and is calibrated", async () =>
   expect(trace.calibrationError).toBeLessThan(0.06);
 });
 
+test("a log that one learner fills trains nothing that fails on new learners", async () => {
+  const random = Random.fromSeed(5);
+  const answers = (learner, length) =>
+    Array.from({ length }, () => {
+      const item = random.integer(40);
+      const outcome = Number(random.uniform() < 0.2 + 0.3 * (item % 3));
+      return { learner, item: `i${item}`, skills: [`s${item % 10}`], outcome };
+    });
+  const alone = cleanEvents(answers("a", 3000));
+  const test = cleanEvents([..."bcdefghijk"].flatMap((learner) => answers(learner, 60)));
+  const trace = await traceKnowledge(alone, { ...small, test, minSteps: 100, learningRate: 0.01 });
+  expect(trace.auc).toBeGreaterThan(0.7);
+});
+
 test("the network learns a pattern that the knowledge model cannot", async () => {
   const random = Random.fromSeed(4);
   const alternating = Array.from({ length: 60 }, (_, learner) =>

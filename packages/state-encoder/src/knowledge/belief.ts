@@ -42,6 +42,16 @@ export interface Outlook {
   gain: number;
 }
 
+/** What an item is expected to do for a learner. */
+export interface Forecast {
+  /** The expected outcome, from 0 to 1. */
+  success: number;
+  /** The mean mastery of the item's skills, before it. */
+  mastery: number;
+  /** Eq. 16 without the luck of one answer: what practice adds to that mean. */
+  learned: number;
+}
+
 const day = 86_400_000;
 
 export function newBelief({ abilityMean, abilityVariance }: Dynamics): Belief {
@@ -58,18 +68,48 @@ function forgotten(dynamics: Dynamics, skill: SkillBelief, time: number): number
   return days > 0 ? skill.learned * (1 - Math.exp(-days / dynamics.memoryDays)) : 0;
 }
 
-/** The logit of a right answer to a typical new item of `skill`, after a further `gain`. */
-export function masteryLogit(
+/** How far the learner stands above a typical item of `skill`, in logits. */
+function lead(
   { dynamics, skillDifficulty }: Filter,
   belief: Belief,
   skill: number,
+  known: SkillBelief | undefined,
   time: number,
-  gain = 0,
 ): number {
+  const level = known ? known.mean - forgotten(dynamics, known, time) : 0;
+  return belief.ability + level - skillDifficulty[skill];
+}
+
+function skillShrinkage({ dynamics }: Filter, belief: Belief, known?: SkillBelief): number {
+  return shrinkage(belief.abilityVariance + (known?.variance ?? dynamics.skillVariance));
+}
+
+/** The logit of a right answer to a typical new item of `skill`. */
+export function masteryLogit(filter: Filter, belief: Belief, skill: number, time: number): number {
   const known = belief.skills.get(skill);
-  const level = belief.ability + gain + (known ? known.mean - forgotten(dynamics, known, time) : 0);
-  const variance = belief.abilityVariance + (known?.variance ?? dynamics.skillVariance);
-  return (level - skillDifficulty[skill]) * shrinkage(variance);
+  return lead(filter, belief, skill, known, time) * skillShrinkage(filter, belief, known);
+}
+
+/** An {@link Outlook} on an item with these `skills`, as probabilities. */
+export function forecastOf(
+  filter: Filter,
+  belief: Belief,
+  skills: readonly number[],
+  { logit, gain }: Outlook,
+  time: number,
+): Forecast {
+  let before = 0;
+  let after = 0;
+  for (const skill of skills) {
+    const known = belief.skills.get(skill);
+    const ahead = lead(filter, belief, skill, known, time);
+    const shrink = skillShrinkage(filter, belief, known);
+    before += sigmoid(ahead * shrink);
+    after += sigmoid((ahead + gain) * shrink);
+  }
+  const success = sigmoid(logit);
+  if (skills.length === 0) return { success, mastery: 0.5, learned: 0 };
+  return { success, mastery: before / skills.length, learned: (after - before) / skills.length };
 }
 
 /**

@@ -1,3 +1,4 @@
+import { mean } from "@lp/core";
 import type { Resource, ResourceTable } from "../resources.ts";
 
 /** What an item's difficulty is expected to be before anyone has answered it. */
@@ -12,18 +13,31 @@ export interface DifficultyPrior {
   statedSlope: number;
 }
 
-/** For each resource, its answers' precision and their precision-weighted sum of difficulties. */
+/**
+ * Gaussian evidence on each resource's difficulty: a precision, and the precision-weighted sum of
+ * what was seen. A posterior is evidence that includes the prior.
+ */
 export interface Evidence {
   precision: Float64Array;
   sum: Float64Array;
 }
 
+const overallVariance = 9;
 const skillVariance = 0.4;
 const typeVariance = 0.25;
 /** Until answers say otherwise, a catalog's difficulties are trusted this far, per deviation. */
 const statedTrust = { mean: 0.5, variance: 0.25 };
 const sweeps = 3;
 
+export function posteriorMean({ precision, sum }: Evidence, item: number): number {
+  return sum[item] / precision[item];
+}
+
+export function posteriorVariance({ precision }: Evidence, item: number): number {
+  return 1 / precision[item];
+}
+
+/** The difficulty that a resource's skills, type and stated difficulty suggest. */
 export function expectedDifficulty(prior: DifficultyPrior, resource: Resource): number {
   const { skills, type, stated = prior.statedMean } = resource;
   let level =
@@ -36,48 +50,23 @@ export function expectedDifficulty(prior: DifficultyPrior, resource: Resource): 
  * Regresses the items' difficulties on their skills, types and stated difficulties by backfitting,
  * and updates the variance that is left by one step of empirical Bayes.
  *
- * @returns The prior, and what it expects of each item from the other items alone.
+ * @returns The prior, and each item's posterior: its evidence, with what the other items suggest.
  */
 export function fitDifficultyPrior(
-  { resources, skills, types }: ResourceTable,
+  table: ResourceTable,
   { precision, sum }: Evidence,
   variance: number,
-): { prior: DifficultyPrior; expected: Float64Array } {
+): { prior: DifficultyPrior; posterior: Evidence } {
   const weight = precision.map((value) => value / (1 + value * variance));
   const residual = sum.map((value, item) => (precision[item] > 0 ? value / precision[item] : 0));
-  const stated = resources.flatMap((resource) => resource.stated ?? []);
-  const statedMean = stated.reduce((total, value) => total + value / stated.length, 0);
-  const statedDeviation =
-    Math.sqrt(
-      stated.reduce((total, value) => total + (value - statedMean) ** 2, 0) / stated.length,
-    ) || 1;
-
-  const effect = (priorVariance: number, priorMean = 0): Effect => ({
-    items: [],
-    loadings: [],
-    value: 0,
-    priorMean,
-    priorVariance,
-  });
-  const [overall, slope] = [effect(9), effect(statedTrust.variance, statedTrust.mean)];
-  const bySkill = skills.map(() => effect(skillVariance));
-  const byType = types.map(() => effect(typeVariance));
-  resources.forEach((resource, item) => {
-    const load = (target: Effect, loading: number): void => {
-      target.items.push(item);
-      target.loadings.push(loading);
-    };
-    load(overall, 1);
-    if (resource.stated !== undefined)
-      load(slope, (resource.stated - statedMean) / statedDeviation);
-    if (resource.type >= 0) load(byType[resource.type], 1);
-    for (const skill of resource.skills) load(bySkill[skill], 1 / resource.skills.length);
-  });
-  const leverage = new Float64Array(resources.length);
+  const stated = statedScale(table.resources);
+  const { overall, slope, byType, bySkill } = effectsOf(table, stated);
+  const leverage = new Float64Array(weight.length);
   for (let sweep = 0; sweep < sweeps; sweep++) {
     leverage.fill(0);
-    for (const one of [overall, slope, ...byType, ...bySkill])
-      refit(one, weight, residual, leverage);
+    for (const effect of [overall, slope, ...byType, ...bySkill]) {
+      refit(effect, weight, residual, leverage);
+    }
   }
 
   const prior: DifficultyPrior = {
@@ -85,19 +74,59 @@ export function fitDifficultyPrior(
     variance,
     bySkill: bySkill.map(({ value }) => value),
     byType: byType.map(({ value }) => value),
-    statedMean,
-    statedSlope: stated.length > 0 ? slope.value / statedDeviation : 0,
+    statedMean: stated.mean,
+    statedSlope: slope.items.length > 0 ? slope.value / stated.deviation : 0,
   };
   // Two imagined items keep the variance of a tiny catalog sensible.
   let [squares, information] = [2 * 0.5, 2];
-  const expected = Float64Array.from(resources, (resource, item) => {
+  const expected = table.resources.map((resource, item) => {
     const apart = residual[item] / (1 - Math.min(0.9, leverage[item]));
     const trust = weight[item] * variance;
     squares += (trust * apart) ** 2;
     information += trust;
     return expectedDifficulty(prior, resource) - (apart - residual[item]);
   });
-  return { prior: { ...prior, variance: Math.max(0.01, squares / information) }, expected };
+  prior.variance = Math.max(0.01, squares / information);
+  const posterior = {
+    precision: precision.map((value) => value + 1 / prior.variance),
+    sum: sum.map((value, item) => value + expected[item] / prior.variance),
+  };
+  return { prior, posterior };
+}
+
+/** Where the catalog's difficulties lie, on the platform's own scale. */
+interface Scale {
+  mean: number;
+  deviation: number;
+}
+
+function statedScale(resources: readonly Resource[]): Scale {
+  const stated = resources.flatMap((resource) => resource.stated ?? []);
+  if (stated.length === 0) return { mean: 0, deviation: 1 };
+  const centre = mean(stated);
+  const deviation = Math.sqrt(mean(stated.map((value) => (value - centre) ** 2)));
+  return { mean: centre, deviation: deviation || 1 };
+}
+
+function effectsOf(
+  { resources, skills, types }: ResourceTable,
+  scale: Scale,
+): Record<"overall" | "slope", Effect> & Record<"byType" | "bySkill", Effect[]> {
+  const overall = newEffect(overallVariance);
+  const slope = newEffect(statedTrust.variance, statedTrust.mean);
+  const bySkill = skills.map(() => newEffect(skillVariance));
+  const byType = types.map(() => newEffect(typeVariance));
+  resources.forEach(({ stated, type, skills: own }, item) => {
+    const load = (effect: Effect, loading: number): void => {
+      effect.items.push(item);
+      effect.loadings.push(loading);
+    };
+    load(overall, 1);
+    if (stated !== undefined) load(slope, (stated - scale.mean) / scale.deviation);
+    if (type >= 0) load(byType[type], 1);
+    for (const skill of own) load(bySkill[skill], 1 / own.length);
+  });
+  return { overall, slope, byType, bySkill };
 }
 
 /** One coefficient of the regression, with the items that it bears on. */
@@ -109,6 +138,11 @@ interface Effect {
   priorVariance: number;
 }
 
+function newEffect(priorVariance: number, priorMean = 0): Effect {
+  return { items: [], loadings: [], value: 0, priorMean, priorVariance };
+}
+
+/** Moves one effect to its best value given the others, and updates `residual` and `leverage`. */
 function refit(
   effect: Effect,
   weight: Float64Array,

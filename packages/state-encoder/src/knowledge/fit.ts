@@ -5,8 +5,9 @@ import { buildResources, type Course, listItems, type ResourceTable } from "../r
 import type { Filter } from "./belief.ts";
 import { type DifficultyPrior, fitDifficultyPrior, skillDifficulties } from "./difficulty.ts";
 import { type Dynamics, dynamicsAt, priors, rateAt } from "./dynamics.ts";
+import type { Span } from "./held-out.ts";
 import { type Linearized, linearize } from "./linearize.ts";
-import { Replay, type Span } from "./replay.ts";
+import { Replay } from "./replay.ts";
 
 /** A fitted knowledge model, as plain data. It holds nothing about any one learner. */
 export interface SavedKnowledge extends ResourceTable {
@@ -66,9 +67,9 @@ export function fitKnowledge(
   });
   const fitDifficulties = (): DifficultyPrior => {
     const evidence = replay.gatherEvidence(filterAt(point));
-    const { prior, expected } = fitDifficultyPrior(table, evidence, variance);
+    const { prior, posterior } = fitDifficultyPrior(table, evidence, variance);
     variance = prior.variance;
-    replay.setDifficulties(evidence, expected, variance);
+    replay.setDifficulties(posterior);
     skillDifficulty = skillDifficulties(table, prior.mean);
     return prior;
   };
@@ -132,10 +133,11 @@ function sampleSpans({ learner, learnerOffsets }: EventLog, size: number, random
     if (taken >= size) break;
     const start = learnerOffsets[chosen];
     const end = Math.min(learnerOffsets[chosen + 1], start + longest);
-    spans.push([start, end]);
+    spans.push({ start, end });
     taken += end - start;
   }
-  return spans;
+  // In the log's order, many short spans are read from memory far faster.
+  return spans.sort((a, b) => a.start - b.start);
 }
 
 /** The coordinates that can make a difference to this log. */

@@ -2,7 +2,8 @@ import { sigmoid } from "@lp/core";
 import { Matrix } from "ml-matrix";
 import type { Filter } from "./belief.ts";
 import { priors, rateAt } from "./dynamics.ts";
-import type { Replay, Span } from "./replay.ts";
+import type { Span } from "./held-out.ts";
+import type { Replay } from "./replay.ts";
 
 /** The log posterior of the dynamics near one point. */
 export interface Linearized {

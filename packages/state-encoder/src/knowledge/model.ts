@@ -2,7 +2,15 @@ import { type CatalogItem, checkNumber, type LearningEvent, sigmoid } from "@lp/
 import type { EventLog } from "@lp/encoding";
 import { copyEntries } from "../copy.ts";
 import { describe, type Resource, skillNumbering } from "../resources.ts";
-import { type Belief, masteryLogit, newBelief, outlook, practise } from "./belief.ts";
+import {
+  type Belief,
+  type Forecast,
+  forecastOf,
+  masteryLogit,
+  newBelief,
+  outlook,
+  practise,
+} from "./belief.ts";
 import { expectedDifficulty } from "./difficulty.ts";
 import type { Dynamics } from "./dynamics.ts";
 import { fitKnowledge, type KnowledgeOptions, type SavedKnowledge } from "./fit.ts";
@@ -13,16 +21,6 @@ export interface Knowledge extends Belief {
   exposures: Map<number, number>;
   /** When the latest event happened; `NaN` if no time is known. */
   time: number;
-}
-
-/** What an item is expected to do for a learner. */
-export interface Forecast {
-  /** The expected outcome, from 0 to 1. */
-  success: number;
-  /** The mean mastery of the item's skills, before it. */
-  mastery: number;
-  /** Eq. 16 without the luck of one answer: what practice adds to that mean. */
-  learned: number;
 }
 
 /** A {@link Forecast}, with what came of it. */
@@ -109,7 +107,8 @@ export class KnowledgeModel {
 
   /** What is known of a learner with these events, oldest first. */
   recall(history: readonly LearningEvent[] = []): Knowledge {
-    const knowledge = { ...newBelief(this.dynamics), exposures: new Map(), time: Number.NaN };
+    const { ability, abilityVariance, skills } = newBelief(this.dynamics);
+    const knowledge = { ability, abilityVariance, skills, exposures: new Map(), time: Number.NaN };
     for (const event of history) this.observe(knowledge, event);
     return knowledge;
   }
@@ -122,23 +121,20 @@ export class KnowledgeModel {
     const item = this.itemNumber(event.item);
     const repeats = knowledge.exposures.get(item) ?? 0;
     const expected = outlook(this, knowledge, resource, repeats, time);
-    const mastery = this.meanMastery(knowledge, resource, time, 0);
-    const learned = this.meanMastery(knowledge, resource, time, expected.gain) - mastery;
-    practise(this.dynamics, knowledge, resource.skills, expected, outcome ?? Number.NaN, time);
+    const { skills } = resource;
+    const { success, mastery, learned } = forecastOf(this, knowledge, skills, expected, time);
+    practise(this.dynamics, knowledge, skills, expected, outcome ?? Number.NaN, time);
     if (item >= 0) knowledge.exposures.set(item, repeats + 1);
     if (time > knowledge.time || Number.isNaN(knowledge.time)) knowledge.time = time;
-    const gain = this.meanMastery(knowledge, resource, time, 0) - mastery;
-    return { success: sigmoid(expected.logit), mastery, learned, gain };
+    return { success, mastery, learned, gain: this.meanMastery(knowledge, skills, time) - mastery };
   }
 
   /** What the resource with this number is expected to do for the learner at `time`. */
   forecast(knowledge: Knowledge, item: number, time = knowledge.time): Forecast {
     const resource = this.resources[item];
     const repeats = knowledge.exposures.get(item) ?? 0;
-    const { logit, gain } = outlook(this, knowledge, resource, repeats, time);
-    const mastery = this.meanMastery(knowledge, resource, time, 0);
-    const learned = this.meanMastery(knowledge, resource, time, gain) - mastery;
-    return { success: sigmoid(logit), mastery, learned };
+    const expected = outlook(this, knowledge, resource, repeats, time);
+    return forecastOf(this, knowledge, resource.skills, expected, time);
   }
 
   /** Adds what an item is expected to teach, as if it were answered just as forecast. */
@@ -163,9 +159,9 @@ export class KnowledgeModel {
     return mastery;
   }
 
-  private meanMastery(belief: Belief, { skills }: Resource, time: number, gain: number): number {
+  private meanMastery(belief: Belief, skills: readonly number[], time: number): number {
     let sum = 0;
-    for (const skill of skills) sum += sigmoid(masteryLogit(this, belief, skill, time, gain));
+    for (const skill of skills) sum += sigmoid(masteryLogit(this, belief, skill, time));
     return skills.length > 0 ? sum / skills.length : 0.5;
   }
 

@@ -68,7 +68,12 @@ describe.skipIf(!process.env.LP_DATA)("on public data", () => {
       "--steps",
       "3",
     );
-    expect(plan).toMatchObject({ learner: "u1", events: 1082, goal: ["74"] });
+    expect(plan).toMatchObject({
+      learner: "u1",
+      events: 1082,
+      goal: ["74"],
+      verdict: "inconclusive",
+    });
     expect(plan.steps.map(({ skills }) => skills.includes("74"))).toEqual([true, true, true]);
   });
 

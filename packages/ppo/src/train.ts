@@ -90,8 +90,12 @@ export async function trainPpo(
       optimizer.import(resume.optimizer);
       policy.import(resume.policy);
     }
+    const report = (done: number): void =>
+      options.onProgress?.({ stage: "Training the policy", done: Math.min(done, total), total });
+    let done = rounds.at(-1)?.steps ?? 0;
+    report(done);
     await (resume ? episodes.resume(resume.episodes) : episodes.start());
-    for (let done = rounds.at(-1)?.steps ?? 0; done < total; ) {
+    while (done < total) {
       options.signal?.throwIfAborted();
       const steps = Math.min(rolloutSteps, Math.ceil((total - done) / lanes));
       const experience = await collectRollout(policy, episodes, { table, steps, random, pause });
@@ -108,7 +112,7 @@ export async function trainPpo(
       };
       rounds.push(round);
       await options.onRound?.(round, checkpoint);
-      options.onProgress?.({ stage: "Training the policy", done: Math.min(done, total), total });
+      report(done);
     }
     return rounds;
   } finally {

@@ -34,7 +34,7 @@ export function pathsShowCommand(): Command {
     .addOption(backendOption())
     .addOption(jsonOption());
   return withLogOptions(command).action(async (folder: string, flags: ShowFlags) => {
-    const plan = await withProgress(async (job) => {
+    const shown = await withProgress(async (job): Promise<Shown> => {
       const [{ PathTutor }, { loadModel }] = await Promise.all([
         import("@lp/pipeline"),
         import("@lp/pipeline/node"),
@@ -45,15 +45,14 @@ export function pathsShowCommand(): Command {
       await startBackend(flags.backend, job);
       const tutor = await PathTutor.load(model, { catalog });
       try {
-        return await tutor.plan(tutor.recall(history), {
-          goal: flags.goal,
-          steps: flags.steps,
-        });
+        const { goal, steps } = flags;
+        const plan = await tutor.plan(tutor.recall(history), { goal, steps });
+        return { learner: flags.learner, ...plan, verdict: model.verdict };
       } finally {
         tutor.dispose();
       }
     });
-    print({ learner: flags.learner, ...plan }, flags.json, describe);
+    print(shown, flags.json, describe);
   });
 }
 
@@ -83,22 +82,19 @@ async function loadHistory(
   return [];
 }
 
-function describe(plan: PathPlan & { learner?: string }): string {
+type Shown = PathPlan & Pick<PathModel, "verdict"> & { learner?: string };
+
+const standings: Record<PathModel["verdict"], string> = {
+  trial: "a model expects it to beat the logged paths, but no learner has tried it",
+  keep: "it is not expected to beat the logged paths",
+  inconclusive: "it has not been shown to beat the logged paths",
+};
+
+function describe(plan: Shown): string {
   const who =
     plan.events > 0
-      ? `${plan.learner ?? "The learner"}, after ${plan.events} events`
+      ? `${plan.learner ?? "The learner"}, after ${plan.events} event${plan.events === 1 ? "" : "s"}`
       : "A new learner";
-  const steps = plan.steps.flatMap((step, at) => [
-    `${String(at + 1).padStart(3)}. ${step.title ? `${step.title} (${step.item})` : step.item}`,
-    `     ${step.reason}`,
-    `     Expected score ${percent(step.success, 1)}; mastery ${percent(step.mastery, 1)} → ${percent(step.expectedMastery, 1)}.`,
-  ]);
-  const goals = plan.skills
-    .filter(({ skill }) => plan.goal.includes(skill))
-    .map(
-      ({ skill, mastery, expectedMastery }) =>
-        `Mastery of ${skill}: ${percent(mastery, 1)} now, ${percent(expectedMastery, 1)} after these steps.`,
-    );
   const ending = {
     complete:
       plan.steps.length > 0 ? "That is expected to meet the goal." : "The goal is already met.",
@@ -106,12 +102,37 @@ function describe(plan: PathPlan & { learner?: string }): string {
     learning: "The path goes on, and will change with each real answer.",
   };
   const goal = plan.goal.length > 0 ? plan.goal.join(", ") : "every skill";
+  const goals = plan.skills.filter(({ skill }) => plan.goal.includes(skill));
   return [
     `${who}. Goal: ${goal}.`,
     "",
-    ...steps,
-    ...(steps.length > 0 ? [""] : []),
-    ...goals,
+    ...plan.steps.flatMap(describeStep),
+    ...(plan.steps.length > 0 ? [""] : []),
+    ...goals.map((progress) => describeGoal(progress, plan)),
     ending[plan.status],
+    `The policy's verdict is ${plan.verdict}: ${standings[plan.verdict]}.`,
   ].join("\n");
+}
+
+function describeStep(step: PathPlan["steps"][number], at: number): string[] {
+  const { item, title, skills, success, mastery, expectedMastery } = step;
+  const measure = skills.length > 1 ? `mean mastery of its ${skills.length} skills` : "mastery";
+  return [
+    `${String(at + 1).padStart(3)}. ${title ? `${title} (${item})` : item}`,
+    `     ${step.reason}`,
+    `     Expected score ${percent(success)}; ${measure} ${percent(mastery, 1)} → ${percent(expectedMastery, 1)}.`,
+  ];
+}
+
+function describeGoal(
+  { skill, mastery, expectedMastery }: PathPlan["skills"][number],
+  { steps, status }: PathPlan,
+): string {
+  const now = `Mastery of ${skill}: ${percent(mastery, 1)} now`;
+  if (steps.some(({ skills }) => skills.includes(skill))) {
+    return `${now}, ${percent(expectedMastery, 1)} after these steps.`;
+  }
+  return status === "learning"
+    ? `${now}. These steps do not teach it; --steps shows more.`
+    : `${now}.`;
 }

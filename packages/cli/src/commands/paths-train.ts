@@ -24,7 +24,7 @@ export function pathsTrainCommand(): Command {
     .description("train a path policy against a model of the log's learners, and report on it")
     .argument("<log>", "an event log")
     .requiredOption("--out <dir>", "the folder for the model, report.html and report.json")
-    .option("--steps <n>", "items that PPO gives to simulated learners", parseCount);
+    .option("--steps <n>", "how long to train: the items given to simulated learners", parseCount);
   return withLogOptions(withModelOptions(withCourseOptions(command))).action(
     async (path: string, flags: Flags) => {
       const report = await withProgress((job) => train(path, flags, job));
@@ -72,6 +72,7 @@ function describe({ verdict, reasons, judgement, tracing }: PathsReportData, out
     ...(gains ?? []),
     ...(tracing?.auc ? [`Their answers were predicted with AUC ${tracing.auc.toFixed(3)}.`] : []),
     "",
+    `Model: ${out}, for lp paths show and lp serve`,
     `Report: ${join(out, "report.html")}`,
   ].join("\n");
 }

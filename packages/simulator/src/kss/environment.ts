@@ -17,6 +17,7 @@ import {
 } from "./learner.ts";
 import { concepts, scanOrders } from "./structure.ts";
 
+/** Options of {@link Kss}. */
 export interface KssOptions {
   /** The length of an episode. @defaultValue 20 */
   steps?: number;

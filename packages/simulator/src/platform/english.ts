@@ -1,8 +1,8 @@
-import { checkNumber, Random } from "@lp/core";
-import { logistic } from "../logistic.ts";
+import { checkNumber, Random, sigmoid } from "@lp/core";
 import { type Curriculum, type Item, itemFinder, type Skill } from "./curriculum.ts";
 import { createPlatform, drawOther, explore, type Platform, type Sequencer } from "./platform.ts";
 
+/** Options of {@link englishCourse}. */
 export interface EnglishOptions {
   /** The share of the logger's choices that are uniformly random. @defaultValue 0.2 */
   exploration?: number;
@@ -68,7 +68,7 @@ function english(): Curriculum {
       listing: {
         id: `${names.join("+")}-${type}`,
         skills: names,
-        difficulty: Number(logistic(random.normal(difficulty, 0.3)).toFixed(2)),
+        difficulty: Number(sigmoid(random.normal(difficulty, 0.3)).toFixed(2)),
         type,
         title: `${names.join(" and ").replaceAll("_", " ")}: ${type}`,
       },

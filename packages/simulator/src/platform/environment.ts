@@ -17,6 +17,7 @@ export interface PlatformObservation {
   time: number;
 }
 
+/** Options of {@link PlatformEnvironment}. */
 export interface PlatformEnvironmentOptions {
   /** An episode is cut off after this many items. @defaultValue 100 */
   horizon?: number;

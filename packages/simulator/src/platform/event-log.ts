@@ -21,6 +21,7 @@ export interface Cohort {
   seed?: number;
 }
 
+/** Options of {@link simulateEvents}. */
 export interface EventLogOptions extends Cohort {
   /** Whether the log has the `action` and `propensity` columns. @defaultValue true */
   propensities?: boolean;
@@ -72,7 +73,7 @@ export function simulateEvents(platform: Platform, options: EventLogOptions = {}
   }
   for (const history of simulateHistories(platform, options)) {
     if (block.length > 4096) flush();
-    block = block.concat(history);
+    for (const event of history) block.push(event);
   }
   flush();
 

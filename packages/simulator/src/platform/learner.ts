@@ -1,5 +1,4 @@
-import { type Choice, checkNumber, type LearningEvent, Random } from "@lp/core";
-import { logistic } from "../logistic.ts";
+import { type Choice, checkNumber, type LearningEvent, Random, sigmoid, sum } from "@lp/core";
 import { absorb, copyMind, foresee, leavingChance, type Mind, newMind, rest } from "./mind.ts";
 import {
   actionIndex,
@@ -104,12 +103,12 @@ export class SimulatedLearner {
 
   /** For each of `platform.skills`, σ(ability): from 0 to 1. */
   mastery(): Float64Array {
-    return this.mind.ability.map(logistic);
+    return this.mind.ability.map(sigmoid);
   }
 
   /** The sum of all abilities, in logits. */
   totalSkill(): number {
-    return this.mind.ability.reduce((sum, ability) => sum + ability);
+    return sum(this.mind.ability);
   }
 
   /** The expected rise in the sum of {@link mastery} from doing `item` now. */
@@ -123,10 +122,10 @@ export class SimulatedLearner {
       formatNamed(eventType),
     );
     const { skills } = curriculum.items[index];
-    return skills.reduce((sum, skill) => {
+    return skills.reduce((total, skill) => {
       const ability = this.mind.ability[skill];
-      const after = (share: number): number => logistic(ability + (share * gain) / skills.length);
-      return sum + (1 - stuck) * after(1) + stuck * after(stuckShare) - logistic(ability);
+      const after = (share: number): number => sigmoid(ability + (share * gain) / skills.length);
+      return total + (1 - stuck) * after(1) + stuck * after(stuckShare) - sigmoid(ability);
     }, 0);
   }
 

@@ -1,5 +1,4 @@
-import type { Random } from "@lp/core";
-import { logistic } from "../logistic.ts";
+import { type Random, sigmoid } from "@lp/core";
 import type { Curriculum } from "./curriculum.ts";
 
 /** How an item can be shown. Only the first two are answered. */
@@ -104,7 +103,7 @@ export function foresee(
       weakest = Math.min(weakest, mind.ability[needed]);
     }
   }
-  const readiness = logistic(2 * weakest);
+  const readiness = sigmoid(2 * weakest);
   const exposures = mind.exposures[index];
   const isRetry = index === mind.lastItem;
   const unaided = ability - 0.5 * (1 - readiness) - difficulty;
@@ -112,7 +111,7 @@ export function foresee(
   const margin = unaided + remembered + (format === "hinted_item" ? 1.2 : 0);
 
   const isPassive = format === "worked_example" || format === "instruction";
-  const novice = logistic(-2 * (ability + 0.5));
+  const novice = sigmoid(-2 * (ability + 0.5));
   let fit = edge(unaided);
   if (format === "hinted_item") fit = 0.7 * edge(unaided + 1.2);
   if (format === "worked_example") fit = (0.3 + 1.3 * novice) * edge(unaided + 1.2);
@@ -121,10 +120,10 @@ export function foresee(
   const freshness = (isRetry ? 0.5 : 1) / (1 + 0.4 * exposures + 0.06 * mind.massed[skills[0]]);
   const pace = curriculum.peakGain * mind.learningRate * (0.1 + 0.9 * readiness);
 
-  const tooEasy = logistic(2 * (margin - (isPassive ? 0.5 : 2)));
+  const tooEasy = sigmoid(2 * (margin - (isPassive ? 0.5 : 2)));
   return {
     margin,
-    stuck: isPassive ? 0 : logistic(mind.helpSeeking - 2 - 0.8 * margin + mind.frustration),
+    stuck: isPassive ? 0 : sigmoid(mind.helpSeeking - 2 - 0.8 * margin + mind.frustration),
     gain: pace * quality * fit * freshness,
     stuckShare: curriculum.kind === "exercise" ? 0.6 : 0.3,
     tedium: isRetry || (isPassive && mind.passiveRun > 0) ? 1 : tooEasy,
@@ -160,7 +159,7 @@ export function absorb(
 /** The chance of leaving after `steps` items of a session. */
 export function leavingChance(curriculum: Curriculum, mind: Mind, steps: number): number {
   const mood = curriculum.choicesMatter ? 3 * mind.frustration + 2.5 * mind.boredom : 1.6;
-  return logistic(curriculum.leaving + mood + 0.025 * steps - mind.patience);
+  return sigmoid(curriculum.leaving + mood + 0.025 * steps - mind.patience);
 }
 
 /** Time away: what is not durable fades exponentially, and so does any mood. */

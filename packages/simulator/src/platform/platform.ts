@@ -4,6 +4,7 @@ import {
   OptionError,
   type Prerequisite,
   type Random,
+  sum,
   type Tutor,
 } from "@lp/core";
 import { type Curriculum, prerequisitesOf } from "./curriculum.ts";
@@ -114,7 +115,7 @@ export function drawOther(candidates: readonly number[], last: number, random: R
 
 /** Normalizes `weights`, and spreads the share `exploration` evenly. */
 export function explore(weights: readonly number[], exploration: number): number[] {
-  const total = weights.reduce((sum, weight) => sum + weight);
+  const total = sum(weights);
   return weights.map(
     (weight) => ((1 - exploration) * weight) / total + exploration / weights.length,
   );

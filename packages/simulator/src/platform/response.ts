@@ -1,5 +1,4 @@
-import type { LearningEvent, Random } from "@lp/core";
-import { logistic } from "../logistic.ts";
+import { type LearningEvent, type Random, sigmoid } from "@lp/core";
 import type { Curriculum } from "./curriculum.ts";
 import type { Format, Mind, Prospect } from "./mind.ts";
 
@@ -35,7 +34,7 @@ const relativeTime: Record<Format, number> = {
 
 /** Four-parameter item response theory: guess + (1 − guess − slip) σ(a (θ − b)). */
 function successChance(discrimination: number, margin: number): number {
-  return guess + (1 - guess - slip) * logistic(discrimination * margin);
+  return guess + (1 - guess - slip) * sigmoid(discrimination * margin);
 }
 
 /** Draws what a learner does with an item. The number of draws never depends on the item. */

@@ -19,6 +19,7 @@ export type Scorer = (
   left: boolean,
 ) => number;
 
+/** Options of {@link compareWithLogger}. */
 export interface RolloutOptions<Score extends string> extends Cohort, JobOptions {
   /** Measures of your own, such as the discounted return, by name. */
   scores?: Record<Score, Scorer>;

@@ -3,6 +3,7 @@ import { type Curriculum, type Item, itemFinder, type Skill } from "./curriculum
 import { type Format, formats } from "./mind.ts";
 import { createPlatform, drawOther, explore, type Platform, type Sequencer } from "./platform.ts";
 
+/** Options of {@link tutoringPlatform}. */
 export interface TutoringOptions {
   /** The share of the logger's choices that are uniformly random. @defaultValue 0.2 */
   exploration?: number;

@@ -37,6 +37,7 @@ export interface DecisionLogOptions {
   seed?: number;
 }
 
+/** A decision log that also says where each step lies in its problem. */
 export interface TabularLog extends DecisionLog {
   /** `[steps]`: each step's row in the problem's tables. */
   cell: Int32Array;
@@ -53,19 +54,24 @@ const defaults: Required<DecisionLogOptions> = {
   seed: 1,
 };
 
+function settle(options: DecisionLogOptions): Required<DecisionLogOptions> {
+  const settings = withDefaults(defaults, options);
+  checkNumber("learners", settings.learners, { min: 1, integer: true });
+  checkNumber("firstLearner", settings.firstLearner, { min: 0, integer: true });
+  checkNumber("episodes", settings.episodes, { min: 1, integer: true });
+  checkNumber("learnerSpread", settings.learnerSpread, { min: 0 });
+  checkNumber("confounding", settings.confounding, { min: 1 });
+  checkNumber("confounderEffect", settings.confounderEffect);
+  return settings;
+}
+
 /** Logs episodes of `problem` under its logging policy. */
 export function simulateDecisions(
   problem: TabularProblem,
   options: DecisionLogOptions = {},
 ): TabularLog {
-  const settings = withDefaults(defaults, options);
+  const settings = settle(options);
   const { learners, firstLearner, episodes, learnerSpread, confounding } = settings;
-  checkNumber("learners", learners, { min: 1, integer: true });
-  checkNumber("firstLearner", firstLearner, { min: 0, integer: true });
-  checkNumber("episodes", episodes, { min: 1, integer: true });
-  checkNumber("learnerSpread", learnerSpread, { min: 0 });
-  checkNumber("confounding", confounding, { min: 1 });
-  checkNumber("confounderEffect", settings.confounderEffect);
   const { horizon, branches, starts, logger, noise, cutOffHazard } = problem;
   const capacity = learners * episodes * horizon;
   checkNumber("learners × episodes × horizon", capacity, { max: 1e8 });
@@ -112,7 +118,9 @@ export function simulateDecisions(
   return {
     actions: problem.actions,
     learners: Array.from({ length: learners }, (_, learner) => `s${firstLearner + learner}`),
-    episodeLearner: Int32Array.from(terminal, (_, episode) => Math.floor(episode / episodes)),
+    episodeLearner: new Int32Array(terminal.length).map((_, episode) =>
+      Math.floor(episode / episodes),
+    ),
     episodeOffsets,
     terminal,
     cell: cells,
@@ -180,8 +188,8 @@ export function decisionColumns(log: DecisionLog): DecisionColumns {
     propensity: log.propensity,
     terminal,
     stateSize: log.stateSize,
-    state: Float64Array.from(log.state),
-    targetProbs: log.targetProbs && Float64Array.from(log.targetProbs),
-    q: log.q && Float64Array.from(log.q),
+    state: new Float64Array(log.state),
+    targetProbs: log.targetProbs && new Float64Array(log.targetProbs),
+    q: log.q && new Float64Array(log.q),
   };
 }

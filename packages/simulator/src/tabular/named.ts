@@ -1,5 +1,4 @@
-import { Random } from "@lp/core";
-import { logistic } from "../logistic.ts";
+import { Random, sigmoid } from "@lp/core";
 import { either, goTo, oneHot, type Rules } from "./process.ts";
 
 const contexts = Random.fromSeed(1, "feedback contexts");
@@ -18,7 +17,7 @@ const feedback: Rules = {
       -0.8 * ability - 0.5 * pace,
       0.8 * ability - 0.7 * anxiety - 0.2,
     ];
-    return either(logistic(0.5 * ability + help[action] - 0.3), goTo(state, 1), goTo(state, 0));
+    return either(sigmoid(0.5 * ability + help[action] - 0.3), goTo(state, 1), goTo(state, 0));
   },
   features: (state) => state,
   habit: ([ability]) => (ability < 0 ? 2 : 0),
@@ -126,7 +125,7 @@ const challenge: Rules = {
   starts: Array.from({ length: 17 }, (_, grade) => [grade + 2, 0]),
   step([grade, frustration], action) {
     const difficulty = (action - 5.5) / 2;
-    const chance = logistic(1.5 * (grade / 6 - 2 - difficulty) + 1);
+    const chance = sigmoid(1.5 * (grade / 6 - 2 - difficulty) + 1);
     const taught = [Math.min(30, grade + 1), Math.max(0, frustration - 1)];
     const pay = 0.3 + 0.1 * action;
     const right = either(Math.min(1, 3 * (1 - chance)), goTo(taught, pay), goTo([grade, 0], pay));

@@ -4,10 +4,13 @@ import { type Branch, enumerate, oneHot, type Rules, withChance } from "./proces
 import { randomRules } from "./random-rules.ts";
 import { bestPolicy, type Dynamics, mixPolicies } from "./solve.ts";
 
+/** One of {@link problemNames}. */
 export type ProblemName = keyof typeof namedRules;
 
+/** The names that {@link tabularProblem} knows. */
 export const problemNames = Object.keys(namedRules) as ProblemName[];
 
+/** Options of {@link tabularProblem}. */
 export interface ProblemOptions {
   /** The most steps in an episode, up to 1,000. @defaultValue the problem's own */
   horizon?: number;

@@ -19,6 +19,7 @@ export interface Dynamics {
 /** `[cells, actions]`: a policy's probabilities. */
 export type PolicyTable = Float32Array | Float64Array;
 
+/** Which return is meant. */
 export interface ValueOptions {
   /** @defaultValue the problem's */
   gamma?: number;
@@ -26,6 +27,7 @@ export interface ValueOptions {
   horizon?: number;
 }
 
+/** What a policy is truly worth. */
 export interface ExactValue {
   /** The expected discounted return of an episode. */
   value: number;

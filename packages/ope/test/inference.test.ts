@@ -246,7 +246,8 @@ test("what the log cannot show of a policy widens its differences, strata and ho
     { propensities: "estimated" },
   );
   const truth = -0.005 * 0.5;
-  const { byStratum, byHorizon } = policies[0].evaluation;
+  const { byStratum, byHorizon, verdict, moreLearnersNeeded } = policies[0].evaluation;
+  expect([verdict, moreLearnersNeeded]).toEqual(["inconclusive", null]);
   expect(differences[0].difference.value).toBeGreaterThan(0.09);
   expect(covers(differences[0].difference, truth)).toBe(true);
   expect(covers(byStratum[0].improvement, truth)).toBe(true);

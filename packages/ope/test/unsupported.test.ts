@@ -37,3 +37,23 @@ test.each([
   expect(improvement.lower).toBeLessThan(-2);
   expect(verdict).not.toBe("deploy");
 });
+
+test.each([
+  ["each of two lessons once, in either order", (first) => 1 - first, false],
+  ["either lesson at either step", (_, second) => second, true],
+])("with estimated propensities, a course that gives %s", (_, secondOf, open) => {
+  const log = Array.from({ length: 2000 }, (_, learner) => ({
+    learner,
+    steps: [learner % 2, secondOf(learner % 2, (learner >> 1) % 2)].map((action) => ({
+      state: [0],
+      action,
+      reward: action * (1 + (learner % 3)),
+      targetProbs: [0.2, 0.8],
+      q: [0, 2],
+    })),
+  }));
+  const { verdict, diagnostics } = evaluate(log, { resamples: 50 });
+  expect(diagnostics.meanWeight).toBeCloseTo(open ? 1 : 0.64, 1);
+  expect(diagnostics.checks.find(({ name }) => name === "open-choices").passed).toBe(open);
+  expect(verdict).toBe(open ? "trial" : "inconclusive");
+});

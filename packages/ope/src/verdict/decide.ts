@@ -1,9 +1,8 @@
-import { standardError } from "../inference/interval.ts";
-import { criticalValue, manyDegrees } from "../inference/student.ts";
 import type { Settings } from "../options.ts";
 import type { Assumption, Check, Evaluation } from "../result.ts";
 import type { Candidate } from "./candidates.ts";
 import { allPassed, percent, rounded, thresholds } from "./checks.ts";
+import { moreLearners } from "./more-learners.ts";
 
 export interface Grounds {
   recommended: Candidate;
@@ -13,6 +12,8 @@ export interface Grounds {
   checks: Check[];
   returnDeviation: number;
   horizonCoverage: number;
+  /** The part of the interval's reach, on each side, that more learners would not shorten. */
+  unsupportedMargin: number;
   /** The strength Γ that the recommended interval allows for, if above 1. */
   confounding?: number;
   evaluatedShare?: number;
@@ -65,7 +66,7 @@ export function decide(grounds: Grounds, settings: Settings): Decision {
   }
   const more =
     verdict === "inconclusive" && !(grounds.confounding && adequate)
-      ? moreLearners(grounds, worthwhileGain, settings)
+      ? moreLearners(grounds, worthwhileGain, settings.confidence)
       : null;
   if (more !== null) reasons.push(`About ${more} more learners would probably settle it.`);
   reasons.push(...assumptions.map((assumption) => assumption.description));
@@ -97,26 +98,4 @@ function assumptionsOf(grounds: Grounds, { propensities }: Settings): Assumption
     });
   }
   return assumptions;
-}
-
-/**
- * The extra learners that would make the evidence adequate and, if the estimate is right, give an
- * 80% chance of a verdict. Null where the fault is not one that more of the same data mends.
- */
-function moreLearners(grounds: Grounds, worthwhileGain: number, settings: Settings): number | null {
-  const { gain, evidence } = grounds.recommended;
-  const mendable = ["learners", "overlap"];
-  if (grounds.checks.some(({ name, passed }) => !passed && !mendable.includes(name))) return null;
-  const errors = criticalValue(settings.confidence, manyDegrees) + criticalValue(0.6, manyDegrees);
-  const distance = Math.max(gain.value, worthwhileGain - gain.value);
-  const growth = Math.max(
-    thresholds.learners / evidence.learners,
-    thresholds.ess / evidence.ess,
-    ((errors * standardError(gain)) / distance) ** 2 || 0,
-    1.2,
-  );
-  const more = Math.ceil((evidence.learners * (growth - 1)) / (grounds.evaluatedShare ?? 1));
-  if (!Number.isSafeInteger(more)) return null;
-  const unit = 10 ** Math.max(0, String(more).length - 2);
-  return Math.ceil(more / unit) * unit;
 }

@@ -13,7 +13,7 @@ import { analyse, recommend } from "./candidates.ts";
 import { allPassed, logChecks, openChoicesCheck } from "./checks.ts";
 import { decide, type Grounds } from "./decide.ts";
 import { propensityCheck, weightTail } from "./diagnostics.ts";
-import { allowForUnsupported, unsupportedShare } from "./support.ts";
+import { allowForUnsupported, unsupportedMargin, unsupportedShare } from "./support.ts";
 
 /** An evaluation, with the resamples behind it for comparing policies. */
 export interface Summary {
@@ -85,6 +85,7 @@ export function summarize(
     checks,
     returnDeviation,
     horizonCoverage,
+    unsupportedMargin: unsupportedMargin(recommended.name, profile),
     evaluatedShare,
   };
   const evaluation: Evaluation = {

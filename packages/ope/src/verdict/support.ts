@@ -21,20 +21,16 @@ export function unsupportedShare(profile: Profile): number {
  * such decision is allowed to change an episode's return by the range of the logged returns. Nothing
  * corrects `q` for an action that the log lacks, so all that it credits one with may be wrong too.
  */
-export function allowForUnsupported<T extends Pick<Candidate, "name" | "improvement">>(
-  candidate: T,
-  profile: Profile,
-): T {
+export function unsupportedMargin(estimator: Candidate["name"], profile: Profile): number {
   const { returns, episodes, unsupported, absentCredit, taken } = profile;
-  const credit = Math.max(
-    unsupported.credit,
-    sum(absentCredit.filter((_, action) => !taken[action])),
-  );
-  const margin =
-    Math.min(1, unsupportedDecisions(profile) / episodes) * (returns.most - returns.least) +
-    (candidate.name === "snips" ? 0 : credit / episodes);
-  return {
-    ...candidate,
-    improvement: widened(candidate.improvement, { below: margin, above: margin }),
-  };
+  const absent = sum(absentCredit.filter((_, action) => !taken[action]));
+  const credit = estimator === "snips" ? 0 : Math.max(unsupported.credit, absent);
+  const share = Math.min(1, unsupportedDecisions(profile) / episodes);
+  return share * (returns.most - returns.least) + credit / episodes;
+}
+
+export function allowForUnsupported(candidate: Candidate, profile: Profile): Candidate {
+  const margin = unsupportedMargin(candidate.name, profile);
+  const improvement = widened(candidate.improvement, { below: margin, above: margin });
+  return { ...candidate, improvement };
 }

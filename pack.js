@@ -18,11 +18,8 @@ pnpm("build");
 
 rmSync("dist", { recursive: true, force: true });
 for (const name of readdirSync("packages")) {
-  const { private: isPrivate, type, sideEffects, imports } = manifestOf(`packages/${name}`);
-  if (isPrivate) continue;
+  if (manifestOf(`packages/${name}`).private) continue;
   cpSync(`packages/${name}/dist`, `dist/${name}`, { recursive: true });
-  const manifest = JSON.stringify({ type, sideEffects, imports });
-  writeFileSync(`dist/${name}/package.json`, manifest.replaceAll("./dist/", "./"));
 }
 
 const scopedImport = /(?<=\b(?:from|import|require)[ (]["'])@lp\/([\w-]+)(?:\/([\w-]+))?/g;

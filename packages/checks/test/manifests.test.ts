@@ -13,6 +13,15 @@ test.each(["dependencies", "peerDependencies"])("the root lists the packages' %s
   expect(new Set(listed(whole))).toEqual(new Set(needed));
 });
 
+test("the root has the packages' private imports and side effects", () => {
+  const moved = ({ name, manifest }) =>
+    JSON.parse(JSON.stringify(manifest.imports ?? {}).replaceAll("./dist/", `./dist/${name}/`));
+  expect(whole.imports).toEqual(Object.assign({}, ...packages.map(moved)));
+
+  const impure = packages.filter(({ manifest }) => manifest.sideEffects !== false);
+  expect(whole.sideEffects).toEqual(impure.map(({ name }) => `./dist/${name}/*`));
+});
+
 test.each(packages)("@lp/$name has the root's licence and engines", ({ manifest }) => {
   const { license, engines } = whole;
   expect(manifest).toMatchObject({ license, engines });

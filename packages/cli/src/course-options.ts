@@ -17,7 +17,11 @@ export function withCourseOptions(command: Command): Command {
 }
 
 /** Reads the files that the flags name. With no catalog among them, a `log` that is a store has one. */
-export async function loadCourse(flags: CourseFlags & LogFlags, job: JobOptions, log?: string): Promise<Course> {
+export async function loadCourse(
+  flags: CourseFlags & LogFlags,
+  job: JobOptions,
+  log?: string,
+): Promise<Course> {
   const { catalog, prerequisites, decimal, skillSeparator, missing, encoding } = flags;
   const stored = log !== undefined && catalog === undefined ? await storedCourse(log) : {};
   if (catalog === undefined && prerequisites === undefined) return stored;

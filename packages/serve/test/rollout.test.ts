@@ -194,6 +194,7 @@ test("a trial that harms is ended by its own results, once its sessions are over
 
 test("a trial does not win by easier items whose difficulty the reward underrates", async () => {
   const rated = structuredClone(model);
+  rated.encoding.model.encoder.showsLearning = true;
   const [easy, hard] = ["item-20", "item-21"];
   for (const item of rated.encoding.model.encoder.items)
     item.difficulty = item.id === easy ? -1 : 1;
@@ -217,6 +218,28 @@ test("a trial does not win by easier items whose difficulty the reward underrate
   expect(change.improvement.value).toBeGreaterThan(0.03);
   expect(change.verdict).toBe("inconclusive");
 });
+
+test.each([
+  [true, "deploy"],
+  [false, "inconclusive"],
+])(
+  "where the log's showing learning is %s, a trial with a higher reward gets %s",
+  async (showsLearning, verdict) => {
+    const tried = structuredClone(model);
+    tried.encoding.model.encoder.showsLearning = showsLearning;
+    const recommender = await open(course);
+    const rollout = await promote(recommender.store, tried, { share: 0.5, override: "A test" });
+    await recommender.refresh();
+    for (let learner = 0; learner < 150; learner++) {
+      await step(
+        recommender,
+        { learner, allowed: ["item-20"], time: start },
+        onTrial(rollout, String(learner)),
+      );
+    }
+    expect((await promote(recommender.store, tried)).change.verdict).toBe(verdict);
+  },
+);
 
 test("a guardrail in force is shared through the store, and is in the logged propensity", async () => {
   const options = { ...course, store: scratch("store.db"), model };

@@ -1,4 +1,5 @@
 import type { Assumption, Evaluation } from "@lp/ope";
+import type { EventModel } from "../events/prepare.ts";
 import type { StateEncoding } from "./features.ts";
 
 const itemRule: Assumption = {
@@ -28,7 +29,8 @@ export function defaultConfounding(encoding: StateEncoding): number {
 
 /** Holds an evaluation to what the encoding of its log can bear. */
 export function withCaveats(evaluation: Evaluation, encoding: StateEncoding): Evaluation {
-  const limited = paysForUnseenLearning(encoding) ? withoutLearning(evaluation) : evaluation;
+  const limited =
+    encoding.kind === "events" ? heldToLearning(evaluation, encoding.model) : evaluation;
   if (!isDerived(encoding)) return limited;
   // Derived actions have no logged propensities, so the verdict is already at most a trial.
   return {
@@ -38,20 +40,18 @@ export function withCaveats(evaluation: Evaluation, encoding: StateEncoding): Ev
   };
 }
 
-/** Whether the reward stands for learning, in a log whose answers show none. */
-function paysForUnseenLearning(encoding: StateEncoding): boolean {
-  if (encoding.kind !== "events") return false;
-  const { encoder, reward } = encoding.model;
-  return !encoder.showsLearning && reward.weights.correctnessGain > 0;
-}
-
 /**
+ * Withholds a verdict in favour where the reward stands for learning and the model's log showed none.
  * With no learning to find, a reward still rises by longer sessions, and by items that are easier
  * than they were fitted to be. Enough learners make either significant, and neither is a gain.
  */
-function withoutLearning(evaluation: Evaluation): Evaluation {
+export function heldToLearning<Judged extends Pick<Evaluation, "verdict" | "reasons">>(
+  evaluation: Judged,
+  { encoder, reward }: EventModel,
+): Judged {
   const { verdict, reasons } = evaluation;
-  if (verdict === "keep") return evaluation;
+  const paysForUnseenLearning = !encoder.showsLearning && reward.weights.correctnessGain > 0;
+  if (verdict === "keep" || !paysForUnseenLearning) return evaluation;
   if (verdict === "inconclusive") return { ...evaluation, reasons: [...reasons, noLearning] };
   const found = "The reward is higher, but that does not show that anyone would learn more.";
   return { ...evaluation, verdict: "inconclusive", reasons: [found, noLearning] };

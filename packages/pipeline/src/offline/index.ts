@@ -1,4 +1,5 @@
 export { type Batches, evaluateModelInBatches, mergeSums, sumBatches } from "./batches.ts";
+export { heldToLearning } from "./caveats.ts";
 export {
   checkOfflineConfig,
   type OfflineConfig,

@@ -1,4 +1,4 @@
-import { type EventModel, prepareEvents, sessionScorer } from "@lp/pipeline";
+import { type EventModel, heldToLearning, prepareEvents, sessionScorer } from "@lp/pipeline";
 import type { Model } from "../policies/policy.ts";
 import { sessionEnds, sessionGap } from "../sessions.ts";
 import type { ServedEvent } from "../store/events.ts";
@@ -15,6 +15,8 @@ interface Arm {
   difficulty: number;
 }
 
+/** A path policy's own discount is for its own reward, so its trial takes training's usual one. */
+const pathDiscount = 0.95;
 /** The change in the chance of success for each logit of difficulty, at about 70% success. */
 const slope = 0.2;
 /** Fitted difficulties are pulled toward their mean, so this much of ease may pass for learning. */
@@ -38,7 +40,7 @@ export async function judgeTrial(
   const minutes = scoring.encoder.sessionGapMinutes;
   const gap = minutes === null ? sessionGap : minutes * 60_000;
   const difficulties = new Map(scoring.encoder.items.map(({ id, difficulty }) => [id, difficulty]));
-  const gamma = (model.kind === "offline" ? model.config.gamma : undefined) ?? 0.95;
+  const gamma = model.kind === "offline" ? model.config.gamma : pathDiscount;
   const [trial, control] = [0, 1].map((): Arm => ({ returns: [], answers: 0, difficulty: 0 }));
 
   function count(
@@ -68,12 +70,16 @@ export async function judgeTrial(
   }
   for (const [learner, start] of starts) count(learner, start, [], []);
 
+  const flattery = easeOf(trial, control) * scoring.reward.weights.correctnessGain;
+  return heldToLearning(compareArms(trial.returns, control.returns, flattery), scoring);
+}
+
+/** How much gain in correctness, over a session, the trial may owe to easier items alone. */
+function easeOf(trial: Arm, control: Arm): number {
   const easierBy = control.difficulty / control.answers - trial.difficulty / trial.answers;
   const answers =
     (trial.answers + control.answers) / (trial.returns.length + control.returns.length);
-  const flattery =
-    uncorrected * slope * easierBy * answers * scoring.reward.weights.correctnessGain;
-  return compareArms(trial.returns, control.returns, flattery || 0);
+  return uncorrected * slope * easierBy * answers || 0;
 }
 
 /** A path policy's own reward comes from the model that it was trained against, so it cannot judge. */

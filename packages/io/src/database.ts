@@ -50,8 +50,8 @@ export class Database {
       await connection.run(`set temp_directory = ${literal(join(folder, "spill"))}`);
       await connection.run(`set TimeZone = ${literal(options.timeZone ?? "UTC")}`);
       await connection.run("set Calendar = 'gregorian'");
-      // It would turn each test for a missing value into a join, and a wide table has hundreds.
-      await connection.run("set disabled_optimizers = 'in_clause'");
+      // One makes a join of each test for a missing value; the other takes seconds on a wide table.
+      await connection.run("set disabled_optimizers = 'in_clause, common_subexpressions'");
       return await work(new Database(connection, folder));
     } finally {
       options.signal?.removeEventListener("abort", interrupt);

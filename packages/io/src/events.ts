@@ -1,15 +1,16 @@
 import type { EventColumns, TextColumn } from "@lp/core";
 import { readActions } from "./actions.ts";
 import { markAnswers } from "./answer-key.ts";
-import { type NumberRule, readNumbers } from "./numbers.ts";
+import { readNumbers } from "./numbers.ts";
 import { readOutcomes } from "./outcomes.ts";
 import { columnName } from "./rows.ts";
 import {
   anyNumber,
-  isShare,
+  type NumberRule,
   parseDuration,
   propensity,
   requiredNumber,
+  share,
   words,
   yesOrNo,
 } from "./rules.ts";
@@ -28,7 +29,7 @@ const duration: NumberRule = {
 const completion: NumberRule = {
   expected: "true or false, or a share from 0 to 1",
   remedy: "Write a percentage with its % sign, or divide it by 100",
-  accepts: isShare,
+  ...share,
   parse: words(yesOrNo),
 };
 
@@ -126,7 +127,7 @@ async function readAmounts(
   rule: NumberRule,
   scale = 1,
 ): Promise<Float32Array> {
-  const values = await readNumbers(table, field, { ...rule, accepts: (value) => value < 1e30 });
+  const values = await readNumbers(table, field, { ...rule, max: 1e30 });
   const amounts = new Float32Array(values.length);
   let negative = 0;
   for (let row = 0; row < values.length; row++) {

@@ -1,33 +1,12 @@
 import { literal } from "./database.ts";
+import { decimalMark, type Mark, parseNumber } from "./decimal-mark.ts";
+import type { NumberRule } from "./rules.ts";
 import { type Cell, rowsWhere, type Table } from "./table.ts";
 import { missingWords, readCells } from "./text.ts";
 import { shown } from "./wording.ts";
 
-/** What a column of numbers may hold. */
-export interface NumberRule {
-  /** As in "a number in (0, 1]". */
-  expected: string;
-  remedy: string;
-  accepts?: (value: number) => boolean;
-  /** Whether every row must have a value. Otherwise a missing one is `NaN`. */
-  required?: boolean;
-  /** Reads lower-case text that is no plain number, or returns `undefined`. */
-  parse?: (text: string) => number | undefined;
-}
-
-type Mark = "." | ",";
-
 /** Stands for a cell that cannot be read, as no cell may hold it. */
 export const unreadableNumber = Number.POSITIVE_INFINITY;
-
-const textFields = /_id$|^(skills?|tags|event_type|action|episode|answer|type|title|timestamp)$/;
-
-/** A number with `mark` before its fraction, and perhaps the other mark between its thousands. */
-function numberPattern(mark: Mark): string {
-  const groups = `[1-9]\\d{0,2}([${mark === "." ? "," : "."} '\u00a0\u202f]\\d{3})+`;
-  return `^[-+]?((\\d+|${groups})([${mark}]\\d*)?|[${mark}]\\d+)([eE][-+]?\\d+)?$`;
-}
-const patterns = { ".": new RegExp(numberPattern(".")), ",": new RegExp(numberPattern(",")) };
 
 /** The spellings of "no value" in a number or a time. */
 export function missingNumbers({ source, layout }: Table): string[] {
@@ -37,77 +16,105 @@ export function missingNumbers({ source, layout }: Table): string[] {
 
 /** SQL for whether a cell is missing. It does not trim, which would triple a column's time. */
 export function isMissing(table: Table, { sql, type }: Cell): string {
-  return `(${sql} is null${type === "VARCHAR" ? ` or ${sql} in (${missingNumbers(table).map(literal)})` : ""})`;
+  const isWord = `${sql} in (${missingNumbers(table).map(literal)})`;
+  return `(${sql} is null${type === "VARCHAR" ? ` or ${isWord}` : ""})`;
 }
 
-/** Fetches what `parse` makes of each cell or, where that is NULL, a missing or unreadable number. */
-export function fetchParsed(
-  table: Table,
-  cells: readonly Cell[],
-  parse: (sql: string) => string,
-): Promise<Float64Array> {
-  const values = cells.map(
-    (cell) => `coalesce(${parse(cell.sql)},
-    case when ${isMissing(table, cell)} then 'nan'::double else 'inf'::double end)`,
-  );
-  return table.source.database.columns(values, table.rows, Float64Array);
+/** SQL for a cell's `parsed` value or, where that is NULL, a missing or an unreadable number. */
+export function parsedOrMarked(table: Table, cell: Cell, parsed: string): string {
+  return `coalesce(${parsed}, case when ${isMissing(table, cell)} then 'nan'::double else 'inf'::double end)`;
 }
 
-/** Reads a column of numbers: in DuckDB if all are plain, and else one distinct cell at a time. */
-export async function readNumbers(
-  table: Table,
-  field: string,
-  rule: NumberRule,
-): Promise<Float64Array> {
-  const values = (await readPlain(table, [field])) ?? (await parseCells(table, field, rule));
-  const bad = badRows(values, rule);
-  if (bad.length > 0) throw await table.unexpected(bad, field, rule.expected, rule.remedy);
-  return values;
+export function readNumbers(table: Table, field: string, rule: NumberRule): Promise<Float64Array> {
+  return readMatrix(table, [field], rule);
 }
 
-/** Columns side by side, `[rows, fields]`. */
+/**
+ * Reads columns of numbers side by side, `[rows, fields]`. DuckDB reads the plain ones, and a column
+ * with any other cell is parsed here, once for each distinct cell.
+ */
 export async function readMatrix(
   table: Table,
   fields: readonly string[],
   rule: NumberRule,
 ): Promise<Float64Array> {
-  const plain = fields.length > 0 ? await readPlain(table, fields) : undefined;
-  if (plain && badRows(plain, rule).length === 0) return plain;
   const width = fields.length;
-  const matrix = new Float64Array(table.length * width);
-  for (const [column, field] of fields.entries()) {
-    const values = await readNumbers(table, field, rule);
-    for (let row = 0; row < values.length; row++) matrix[row * width + column] = values[row];
+  if (width === 0) return new Float64Array();
+  const matrix = await readPlain(table, fields, rule);
+  const unread = columnsWith(unreadableNumber, matrix, width);
+  for (const isText of [true, false]) {
+    const columns = unread.filter((at) => (table.cell(fields[at]).type === "VARCHAR") === isText);
+    if (columns.length === 0) continue;
+    const names = columns.map((column) => fields[column]);
+    const values = await parseCells(table, names, rule, isText ? await decimalMark(table) : ".");
+    for (let row = 0; row < table.length; row++) {
+      for (let at = 0; at < columns.length; at++)
+        matrix[row * width + columns[at]] = values[row * columns.length + at];
+    }
   }
-  return matrix;
+  const refused = refusedPlaces(matrix, rule);
+  if (refused.length === 0) return matrix;
+  const { rows, field } = inFirstColumn(refused, fields);
+  throw await table.unexpected(rows, field, rule.expected, rule.remedy);
 }
 
-/** The numbers, if DuckDB alone can read them all. */
 async function readPlain(
   table: Table,
   fields: readonly string[],
-): Promise<Float64Array | undefined> {
+  { required }: NumberRule,
+): Promise<Float64Array> {
   const cells = fields.map((field) => table.cell(field));
-  if (missingNumbers(table).some((word) => /\d/.test(word))) return undefined;
-  if (cells.some(({ type }) => type === "VARCHAR") && (await decimalMark(table)) !== ".")
-    return undefined;
-  const values = await fetchParsed(table, cells, (sql) => `try_cast(${sql} as double)`);
-  return values.includes(unreadableNumber) ? undefined : values;
+  const mark = cells.some(({ type }) => type === "VARCHAR") ? await decimalMark(table) : ".";
+  if (mark === undefined || missingNumbers(table).some((word) => /\d/.test(word)))
+    return new Float64Array(table.length * fields.length).fill(unreadableNumber);
+  const values = cells.map((cell) => {
+    // Beside a decimal comma, a point parts the thousands; it is spoiled here, and parsed later.
+    const plain =
+      mark === "," && cell.type === "VARCHAR" ? `translate(${cell.sql}, ',.', '.x')` : cell.sql;
+    const parsed = `try_cast(${plain} as double)`;
+    // A wide table is planned much sooner with no test for missing values.
+    return required ? `coalesce(${parsed}, 'inf'::double)` : parsedOrMarked(table, cell, parsed);
+  });
+  return table.source.database.columns(values, table.rows, Float64Array);
 }
 
-function badRows(values: Float64Array, { accepts, required }: NumberRule): number[] {
-  const rows: number[] = [];
-  for (let row = 0; row < values.length; row++) {
-    const value = values[row];
-    if (Number.isFinite(value) ? accepts && !accepts(value) : required || !Number.isNaN(value))
-      rows.push(row);
+function columnsWith(value: number, matrix: Float64Array, width: number): number[] {
+  const columns = new Set<number>();
+  let place = matrix.indexOf(value);
+  for (; place >= 0 && columns.size < width; place = matrix.indexOf(value, place + 1))
+    columns.add(place % width);
+  return [...columns].sort((a, b) => a - b);
+}
+
+function refusedPlaces(values: Float64Array, rule: NumberRule): number[] {
+  const { min = -Number.MAX_VALUE, max = Number.MAX_VALUE, whole, required } = rule;
+  const places: number[] = [];
+  for (let place = 0; place < values.length; place++) {
+    const value = values[place];
+    const fits = value >= min && value <= max && (!whole || Number.isInteger(value));
+    if (!fits && (required || !Number.isNaN(value))) places.push(place);
   }
-  return rows;
+  return places;
 }
 
-async function parseCells(table: Table, field: string, rule: NumberRule): Promise<Float64Array> {
-  const mark = table.cell(field).type === "VARCHAR" ? await decimalMark(table) : ".";
-  const { codes, values: cells } = await readCells(table, field);
+/** Of some places in a matrix, those that share the first one's column. */
+function inFirstColumn(
+  places: readonly number[],
+  fields: readonly string[],
+): { rows: number[]; field: string } {
+  const width = fields.length;
+  const column = places[0] % width;
+  const rows = places.filter((at) => at % width === column).map((at) => (at - column) / width);
+  return { rows, field: fields[column] };
+}
+
+async function parseCells(
+  table: Table,
+  fields: readonly string[],
+  rule: NumberRule,
+  mark: Mark | undefined,
+): Promise<Float64Array> {
+  const { codes, values: cells } = await readCells(table, ...fields);
   const missing = new Set(missingNumbers(table).map((word) => word.toLowerCase()));
   const twoWays = new Set<number>();
   const parsed = Float64Array.from(cells, (cell, code) => {
@@ -122,57 +129,13 @@ async function parseCells(table: Table, field: string, rule: NumberRule): Promis
     return mark === "," ? comma : point;
   });
   if (twoWays.size > 0) {
-    const rows = rowsWhere(codes.length, (row) => twoWays.has(codes[row]));
-    const problem = `${shown(cells[codes[rows[0]]])} may have a decimal mark or a thousands separator`;
-    throw await table.error(
-      rows,
-      field,
-      problem,
-      'Name the decimal mark: --decimal "." or --decimal ","',
-    );
+    const places = rowsWhere(codes.length, (place) => twoWays.has(codes[place]));
+    const { rows, field } = inFirstColumn(places, fields);
+    const problem = `${shown(cells[codes[places[0]]])} may have a decimal mark or a thousands separator`;
+    const remedy = 'Name the decimal mark: --decimal "." or --decimal ","';
+    throw await table.error(rows, field, problem, remedy);
   }
   const values = new Float64Array(codes.length);
-  for (let row = 0; row < codes.length; row++) values[row] = parsed[codes[row]];
+  for (let place = 0; place < codes.length; place++) values[place] = parsed[codes[place]];
   return values;
-}
-
-function parseNumber(text: string, mark: Mark): number | undefined {
-  const digits = text.replace(/\s?%$/, "");
-  if (!patterns[mark].test(digits)) return undefined;
-  const value = Number(digits.replace(mark === "." ? /[, ']/g : /[. ']/g, "").replace(",", "."));
-  return digits === text ? value : value / 100;
-}
-
-const marks = new WeakMap<Table, Promise<Mark | undefined>>();
-
-/** The mark that all of a table's numbers allow, if only one does. */
-function decimalMark(table: Table): Promise<Mark | undefined> {
-  async function find(): Promise<Mark | undefined> {
-    const { database, options, parts, notice } = table.source;
-    const cells = [...table.layout.fields.keys()]
-      .filter((field) => !textFields.test(field))
-      .map((field) => table.cell(field))
-      .filter(({ type }) => type === "VARCHAR");
-    if (options.decimal || cells.length === 0) return options.decimal ?? ".";
-    const anywhere = async (test: (sql: string) => string): Promise<boolean> => {
-      const where = `case ${cells.map(({ sql }) => `when ${test(sql)} then true`).join(" ")} end`;
-      return (
-        (await database.texts(`select '' from ${table.rows} where ${where} limit 1`)).length > 0
-      );
-    };
-    // Spreadsheets write semicolons where the decimal mark is a comma, so there 1.200 is in doubt.
-    const doubtful = parts.some(({ delimiter }) => delimiter === ";") ? [",", "."] : [","];
-    if (
-      !(await anywhere((sql) => doubtful.map((mark) => `contains(${sql}, '${mark}')`).join(" or ")))
-    )
-      return ".";
-    const fits = (sql: string, mark: Mark): string =>
-      `regexp_matches(trim(${sql}, ' %'), ${literal(numberPattern(mark))})`;
-    const comma = await anywhere((sql) => `${fits(sql, ",")} and not ${fits(sql, ".")}`);
-    const point = await anywhere((sql) => `${fits(sql, ".")} and not ${fits(sql, ",")}`);
-    if (comma) notice("A comma in a number is read as its decimal mark.");
-    return comma === point ? undefined : comma ? "," : ".";
-  }
-  if (!marks.has(table)) marks.set(table, find());
-  return marks.get(table) as Promise<Mark | undefined>;
 }

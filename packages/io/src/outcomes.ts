@@ -1,5 +1,5 @@
 import { readNumbers } from "./numbers.ts";
-import { anyNumber, isShare, words, yesOrNo } from "./rules.ts";
+import { anyNumber, share, words, yesOrNo } from "./rules.ts";
 import { rowsWhere, type Table } from "./table.ts";
 import { counted } from "./wording.ts";
 
@@ -22,7 +22,7 @@ export async function readOutcomes(table: Table): Promise<Float32Array> {
         await readNumbers(table, "correct", {
           expected: "1 or 0, true or false, or partial credit between 0 and 1",
           remedy: `Correct the cell or leave it empty. If the column holds points, pass --map score=${table.nameOf("correct")} and --score-max; if the value means "not assessed", pass it to --missing`,
-          accepts: isShare,
+          ...share,
           parse: words({ ...outcomeWords, ...table.layout.preset?.outcomes }),
         }),
       )

@@ -1,4 +1,16 @@
-import type { NumberRule } from "./numbers.ts";
+/** What a column of numbers may hold. */
+export interface NumberRule {
+  /** As in "a number in (0, 1]". */
+  expected: string;
+  remedy: string;
+  min?: number;
+  max?: number;
+  whole?: boolean;
+  /** Whether every row must have a value. Otherwise a missing one is `NaN`. */
+  required?: boolean;
+  /** Reads lower-case text that is no plain number, or returns `undefined`. */
+  parse?: (text: string) => number | undefined;
+}
 
 /** A parser that looks words up. */
 export function words(
@@ -10,7 +22,7 @@ export function words(
 
 export const yesOrNo = { true: 1, false: 0, yes: 1, no: 0, t: 1, f: 0, y: 1, n: 0 } as const;
 
-export const isShare = (value: number): boolean => value >= 0 && value <= 1;
+export const share = { min: 0, max: 1 } as const;
 
 export const anyNumber: NumberRule = {
   expected: "a number",
@@ -28,7 +40,8 @@ export const flag: NumberRule = {
   expected: "1 or 0",
   remedy: "Give every row 1 for yes or 0 for no",
   required: true,
-  accepts: (value) => value === 0 || value === 1,
+  ...share,
+  whole: true,
   parse: words(yesOrNo),
 };
 
@@ -36,14 +49,15 @@ export const probability: NumberRule = {
   expected: "a probability from 0 to 1",
   remedy: "Give the policy's probability of each action, not its score",
   required: true,
-  accepts: isShare,
+  ...share,
 };
 
 export const propensity: NumberRule = {
   expected: "a number in (0, 1]",
   remedy:
     "Log the probability that the policy gave the action it took, not its score; or pass --map propensity= to have it estimated",
-  accepts: (value) => value > 0 && value <= 1,
+  min: Number.MIN_VALUE,
+  max: 1,
 };
 
 /** Seconds in an ISO 8601 duration such as PT1M30S, or in hours:minutes:seconds. */

@@ -16,19 +16,21 @@ export const missingWords: readonly string[] = [
   "<NA>",
 ];
 
-/** A field's cells as they are, each distinct one stored once, in no particular order. */
-export async function readCells(table: Table, field: string): Promise<TextColumn> {
+/** Cells as they are, `[rows, fields]`, with each distinct one stored once, in no particular order. */
+export async function readCells(table: Table, ...fields: string[]): Promise<TextColumn> {
   const { database } = table.source;
-  const text = `coalesce(${table.cell(field).sql}::varchar, '')`;
-  const type = database.newName();
-  await database.run(`create type ${type} as enum (select distinct ${text} from ${table.rows})`);
-  const values = await database.texts(`select unnest(enum_range(null::${type}))`);
-  const codes = await database.columns(
-    [`enum_code(${text}::${type})::int`],
-    table.rows,
-    Int32Array,
-  );
-  await database.run(`drop type ${type}`);
+  const texts = fields.map((field) => `coalesce(${table.cell(field).sql}::varchar, '')`);
+  const width = fields.length;
+  const cells =
+    width === 1
+      ? `(select place, ${texts} as text from ${table.rows})`
+      : `(select place * ${width} + unnest(range(${width})) as place, unnest([${texts}]) as text from ${table.rows})`;
+  const known = database.newName();
+  await database.run(`create table ${known} as select distinct text from ${cells}`);
+  const values = await database.texts(`select text from ${known} order by rowid`);
+  const coded = `${cells} join ${known} using (text)`;
+  const codes = await database.columns([`${known}.rowid::int`], coded, Int32Array);
+  await database.run(`drop table ${known}`);
   return { codes, values };
 }
 
@@ -39,12 +41,14 @@ export function recode(column: TextColumn, texts: readonly string[]): TextColumn
   const values: string[] = [];
   const unseen = -2;
   const newCodes = new Int32Array(texts.length).fill(unseen);
+  // Unchanged texts are still distinct, which spares a million learners their look-ups.
+  const changed = texts.some((text, code) => text !== column.values[code]);
   for (let row = 0; row < codes.length; row++) {
     const old = codes[row];
     if (old < 0) continue;
     if (newCodes[old] === unseen) {
-      if (!codeOf.has(texts[old])) codeOf.set(texts[old], values.push(texts[old]) - 1);
-      newCodes[old] = codeOf.get(texts[old]) as number;
+      newCodes[old] = codeOf.get(texts[old]) ?? values.push(texts[old]) - 1;
+      if (changed) codeOf.set(texts[old], newCodes[old]);
     }
     codes[row] = newCodes[old];
   }
@@ -53,6 +57,7 @@ export function recode(column: TextColumn, texts: readonly string[]): TextColumn
 
 /** Trims text, drops what cannot be seen and composes accents, so that what looks the same is the same. */
 export function tidy(text: string): string {
+  if (/^[!-~]*$/.test(text)) return text;
   return text
     .replaceAll("\u00a0", " ")
     .replace(/[\0\u200b]/g, "")
@@ -123,7 +128,9 @@ export function restoreWholeNumbers(texts: string[]): string[] {
 
 /** As in 1.23457E+17: a spreadsheet writes a number this way from twelve digits on. */
 function isRounded(text: string): boolean {
-  const [, digits, exponent] = /^\d[.,](\d+)[eE]\+(\d\d)$/.exec(text) ?? [];
+  const match = /^\d[.,](\d+)[eE]\+(\d\d)$/.exec(text);
+  if (!match) return false;
+  const [, digits, exponent] = match;
   return Number(exponent) >= 11 && digits.length < Number(exponent);
 }
 

@@ -1,6 +1,6 @@
-import { literal } from "./database.ts";
+import { type Database, literal } from "./database.ts";
 import { type DateOrder, type IsoTime, toIso } from "./dates.ts";
-import { fetchParsed, isMissing, missingNumbers, unreadableNumber } from "./numbers.ts";
+import { isMissing, missingNumbers, parsedOrMarked, unreadableNumber } from "./numbers.ts";
 import { readNumericTimes } from "./numeric-times.ts";
 import { rowsWhere, type Table } from "./table.ts";
 import { readCells } from "./text.ts";
@@ -26,8 +26,11 @@ export async function readTimes(table: Table): Promise<Float64Array> {
   if (!first || /^\s*-?[\d, ]+(\.\d*)?(e\+?\d+)?\s*$/i.test(first.text))
     return readNumericTimes(table);
 
-  const times = await fetchParsed(table, [cell], milliseconds);
-  if (!times.every(isPlausible)) return readWrittenTimes(table);
+  const parsed = parsedOrMarked(table, cell, milliseconds(sql));
+  const times = await database.columns([parsed], table.rows, Float64Array);
+  for (let row = 0; row < times.length; row++) {
+    if (!isPlausible(times[row])) return readWrittenTimes(table);
+  }
   if (type === "VARCHAR") {
     const zoned = `case when suffix(${sql}, 'Z') then true else rtrim(${sql}[15:], '0123456789:. ') <> '' end`;
     await checkZones(
@@ -55,18 +58,14 @@ async function readWrittenTimes(table: Table): Promise<Float64Array> {
   const missing = new Set(missingNumbers(table));
   const blank = cells.map((cell) => missing.has(cell.trim()));
   const orders: DateOrder[] = options.dateOrder ? [options.dateOrder] : ["dmy", "mdy"];
-  const readings = orders.map((order) => {
-    const times = cells.map((cell) => toIso(cell, order));
-    return { order, times, failures: times.filter((time) => !time).length };
-  });
+  const readings = toIso(cells, orders).map((times, at) => ({
+    order: orders[at],
+    times,
+    failures: times.filter((time) => !time).length,
+  }));
   const [{ order, times, failures }, rival] = readings.sort((a, b) => a.failures - b.failures);
 
-  const list = literal(times.map((time) => time?.iso ?? "").join("\u001f"));
-  const parsed = await database.columns(
-    [`coalesce(${milliseconds("iso")}, 'inf')`],
-    `(select unnest(range(${times.length})) as place, unnest(string_split(${list}, chr(31))) as iso)`,
-    Float64Array,
-  );
+  const parsed = await parseIso(database, times);
   const where = (test: (code: number) => unknown): number[] =>
     rowsWhere(codes.length, (row) => Boolean(test(codes[row])));
   const bad = where(
@@ -96,13 +95,27 @@ async function readWrittenTimes(table: Table): Promise<Float64Array> {
   if (rival && times.some((time) => time?.ordered))
     notice(`Dates are read as ${orderNames[order]}, the order that fits them all.`);
   const firstRow = (test: (time: IsoTime) => boolean): number | undefined =>
-    where((code) => times[code] && test(times[code]))[0];
+    times.some((time) => time && test(time))
+      ? codes.findIndex((code) => times[code] && test(times[code]))
+      : undefined;
   await checkZones(
     table,
     firstRow(({ zoned }) => !zoned),
     firstRow(({ zoned }) => zoned),
   );
   return Float64Array.from(codes, (code) => (blank[code] ? Number.NaN : parsed[code]));
+}
+
+function parseIso(
+  database: Database,
+  times: readonly (IsoTime | undefined)[],
+): Promise<Float64Array> {
+  const list = literal(times.map((time) => time?.iso ?? "").join("\u001f"));
+  return database.columns(
+    [`coalesce(${milliseconds("iso")}, 'inf')`],
+    `(select unnest(range(${times.length})) as place, unnest(string_split(${list}, chr(31))) as iso)`,
+    Float64Array,
+  );
 }
 
 /** A wrong zone for every time changes no gap between them. One for only some times does. */

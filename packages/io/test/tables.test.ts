@@ -65,10 +65,20 @@ test("a mapped column may serve twice, be renamed, or be left out", async () => 
   });
 });
 
-test("a state may be an embedding with hundreds of columns", async () => {
-  const state = Array.from({ length: 384 }, (_, index) => index / 7);
-  const path = save(`${state.map((_, index) => `state_${index}`)}\n${state}`);
-  expect([...(await readStates(path)).state]).toEqual(state);
+test("a state may have a thousand columns, with decimal commas and flags among them", async () => {
+  const rows = [0, 1].map((row) =>
+    Array.from({ length: 1000 }, (_, at) => (at % 3 ? row + at / 8 : (row + at) % 2)),
+  );
+  const cell = (value, at) => (at % 3 ? `${value}`.replace(".", ",") : ["False", "True"][value]);
+  const lines = [rows[0].map((_, at) => `state_${at}`), ...rows.map((row) => row.map(cell))];
+  const path = save(lines.map((cells) => cells.join(";")).join("\n"));
+  expect([...(await readStates(path)).state]).toEqual(rows.flat());
+});
+
+test("a bad cell among many columns is found by its row and its column", async () => {
+  await expect(readStates(save("state_0,state_1,state_2\ntrue,1,2\n0,1,x\n0,y,z"))).rejects.toThrow(
+    'row 2, column "state_2": expected a finite number, got "x" (also in row 3)',
+  );
 });
 
 test("states, with and without masks", async () => {

@@ -26,3 +26,7 @@ test.each(packages)("@lp/$name has the root's licence and engines", ({ manifest 
   const { license, engines } = whole;
   expect(manifest).toMatchObject({ license, engines });
 });
+
+test("the root has no version, which keeps it out of `pnpm -r pack`", () => {
+  expect(whole).not.toHaveProperty("version");
+});

@@ -38,8 +38,11 @@ export async function readSettings({
   gamma,
   horizon,
 }: OfflineFlags): Promise<OfflineConfig> {
-  const { offlineConfig } = await import("@lp/pipeline");
-  return withDefaults(await loadConfig(config, offlineConfig), { seed, gamma, horizon });
+  const { checkOfflineConfig, offlineConfig } = await import("@lp/pipeline");
+  const settings = withDefaults(await loadConfig(config, offlineConfig), { seed, gamma, horizon });
+  // Its defaults are left out, as a saved policy and a shard have their own.
+  checkOfflineConfig(settings);
+  return settings;
 }
 
 export interface TrainingFlags extends OfflineFlags {

@@ -82,6 +82,7 @@ test("a policy with no state is queried with no file, or with masks alone", () =
 
 test.each([
   [["--config", file()], "is a folder, where a file is needed"],
+  [["--config", write("percent.json", '{"confidence":95}')], "confidence must be"],
   [["--steps", "0"], "1 or more"],
   [["--gamma", "0,9"], "Expected a number"],
   [[states], "quote a pattern"],

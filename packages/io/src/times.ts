@@ -94,15 +94,11 @@ async function readWrittenTimes(table: Table): Promise<Float64Array> {
   }
   if (rival && times.some((time) => time?.ordered))
     notice(`Dates are read as ${orderNames[order]}, the order that fits them all.`);
-  const firstRow = (test: (time: IsoTime) => boolean): number | undefined =>
-    times.some((time) => time && test(time))
-      ? codes.findIndex((code) => times[code] && test(times[code]))
+  const firstRow = (zoned: boolean): number | undefined =>
+    times.some((time) => time?.zoned === zoned)
+      ? codes.findIndex((code) => times[code]?.zoned === zoned)
       : undefined;
-  await checkZones(
-    table,
-    firstRow(({ zoned }) => !zoned),
-    firstRow(({ zoned }) => zoned),
-  );
+  await checkZones(table, firstRow(false), firstRow(true));
   return Float64Array.from(codes, (code) => (blank[code] ? Number.NaN : parsed[code]));
 }
 

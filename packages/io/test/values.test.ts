@@ -27,9 +27,11 @@ test("one date settles the order for all, and a year of two digits is not the ye
 });
 
 test("midnight and noon on a 12-hour clock, and days that do not exist", () => {
-  expect(toIso("1/2/2025 12:00 AM", "dmy").iso).toBe("2025-02-01 0:00:00.0");
-  expect(toIso("1/2/2025 12:00 PM", "mdy").iso).toBe("2025-01-02 12:00:00.0");
-  expect(toIso("29/2/2025", "dmy")).toBeUndefined();
+  const cells = ["1/2/2025 12:00 AM", "1/2/2025 12:00 PM", "29/2/2025"];
+  expect(toIso(cells, ["dmy", "mdy"]).map((times) => times.map((time) => time?.iso))).toEqual([
+    ["2025-02-01 0:00:00.0", "2025-02-01 12:00:00.0", undefined],
+    ["2025-01-02 0:00:00.0", "2025-01-02 12:00:00.0", undefined],
+  ]);
 });
 
 test.each([

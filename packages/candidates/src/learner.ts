@@ -12,6 +12,8 @@ export interface LearnerState {
   goal?: readonly number[];
   /** The only items that may be offered, as a set or a test. @defaultValue all */
   allowed?: Pick<ReadonlySet<number>, "has">;
+  /** Says whether a skill is held back for now, and so every item that teaches it. @defaultValue none is */
+  withholds?: (skill: number) => boolean;
 }
 
 /** A state that {@link recordAnswer} can keep up to date. */

@@ -61,9 +61,20 @@ export class Screening {
     for (const lock of locks) this.need(lock, skill);
   }
 
-  /** Whether the item is among the allowed ones. */
+  /** Whether the item is among the allowed ones, and not withheld. */
   allows(item: number): boolean {
-    return this.learner.allowed?.has(item) ?? true;
+    return (this.learner.allowed?.has(item) ?? true) && !this.isWithheld(item);
+  }
+
+  /** Whether any of the item's skills is held back. */
+  isWithheld(item: number): boolean {
+    const { withholds } = this.learner;
+    if (!withholds) return false;
+    const { offsets, values } = this.curriculum.itemSkills;
+    for (let at = offsets[item]; at < offsets[item + 1]; at++) {
+      if (withholds(values[at])) return true;
+    }
+    return false;
   }
 
   /** A prerequisite that locks `skill` in `item` or, with no item, in all of them; otherwise −1. */

@@ -10,7 +10,7 @@ export function bestNeeded(screening: Screening, { relaxed }: { relaxed: boolean
   const best = new Shortlist(rules.limit);
   const visited = new Uint8Array(curriculum.shelves.bestRating.length);
   for (const skill of screening.needed) {
-    if (screening.skillLock(skill) >= 0) continue;
+    if (learner.withholds?.(skill) || screening.skillLock(skill) >= 0) continue;
     const ceiling = learnability(curriculum, learner.mastery, skill);
     for (let at = offsets[skill]; at < offsets[skill + 1]; at++) {
       const shelf = values[at];
@@ -68,7 +68,7 @@ function search(screening: Screening, best: Shortlist, shelf: number, relaxed: b
   const { offsets, values: items } = shelves.items;
   const start = offsets[shelf];
   const end = offsets[shelf + 1];
-  if (screening.lock(items[start]) >= 0) return;
+  if (screening.isWithheld(items[start]) || screening.lock(items[start]) >= 0) return;
   const learnable = itemLearnability(curriculum, learner.mastery, items[start]);
   const level = meanMastery(shelves.skills, learner.mastery, shelf);
   const bestBonus = rules.ratingWeight * shelves.bestRating[shelf];

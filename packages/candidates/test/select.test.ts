@@ -162,11 +162,12 @@ const situation = fc.record({
   mastery: fc.array(share, { minLength: 6, maxLength: 6 }),
   goal: fc.array(skill, { maxLength: 2 }),
   allowed: fc.option(fc.array(fc.nat(15)), { nil: undefined }),
+  withheld: fc.array(skill, { maxLength: 2 }),
   exposures: fc.array(fc.tuple(fc.nat(15), fc.nat(5))),
   rules: fc.record({ limit: fc.integer({ min: 2, max: 6 }), reviewPlaces: fc.nat(1) }),
 });
 
-function arrange({ pairs, extra, mastery, goal, allowed, exposures }) {
+function arrange({ pairs, extra, mastery, goal, allowed, withheld, exposures }) {
   const edges = pairs.filter(([a, b]) => a !== b).map((pair) => pair.toSorted().map(String));
   const more = extra.map((item, at) => ({
     ...item,
@@ -178,6 +179,7 @@ function arrange({ pairs, extra, mastery, goal, allowed, exposures }) {
     mastery,
     goal,
     allowed: allowed && new Set(allowed),
+    withholds: (skill) => withheld.includes(skill),
     exposures: new Map(exposures),
   };
   return { edges, curriculum, learner };
@@ -190,6 +192,7 @@ test("no locked or disallowed item is ever offered, and something is whenever on
       const open = [...curriculum.items.keys()].filter(
         (item) =>
           (learner.allowed?.has(item) ?? true) &&
+          !curriculum.items[item].skills.some((skill) => drawn.withheld.includes(Number(skill))) &&
           edges.every(
             ([from, to]) =>
               !curriculum.items[item].skills.includes(to) || drawn.mastery[from] >= 0.6,

@@ -1,6 +1,7 @@
 import type { Random } from "@lp/core";
 import {
   Adam,
+  assign,
   type Compiled,
   compile,
   gatherRows,
@@ -24,7 +25,7 @@ export type Loss = (outputs: Outputs, targets: tf.Tensor[], weight: tf.Tensor) =
 export class Descent {
   readonly optimizer: Adam;
   private readonly step: Compiled<tf.Tensor[], "loss">;
-  private data: tf.Tensor[] = [];
+  private data: tf.Variable[] = [];
 
   constructor(
     { scorer, parameters }: ActorCritic,
@@ -48,8 +49,16 @@ export class Descent {
 
   /** Uploads the first `rows` observations and their targets, in place of any earlier ones. */
   load(table: ObservationTable, rows: number, targets: (Column | Column["values"])[]): void {
-    tf.dispose(this.data);
-    this.data = [...table.columns(0, rows), ...targets].map((column) => toTensor(column));
+    tf.tidy(() => {
+      const columns = [...table.columns(0, rows), ...targets].map((column) => toTensor(column));
+      // Filling the same variables again saves compiling the step anew for every batch.
+      if (this.data[0]?.shape[0] === rows) {
+        for (const [at, column] of columns.entries()) assign(this.data[at], column);
+      } else {
+        tf.dispose(this.data);
+        this.data = columns.map((column) => tf.variable(column, false));
+      }
+    });
   }
 
   /** One pass over the loaded rows, in a new random order. */

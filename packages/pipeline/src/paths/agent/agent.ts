@@ -68,7 +68,7 @@ export class PathAgent {
     this.reward = pathReward(settings.reward);
     this.stages = new Stages(curriculum, settings.rules, {
       opensAfter: prerequisites.length > 0 ? [] : settings.opensAfter,
-      offered: settings.offered && new Set(settings.offered),
+      offered: settings.offered,
     });
     const scorer = pathScorer(embeddings, encoder.architecture.stateSize, settings.rules.limit);
     this.policy = new ActorCritic(scorer, start);

@@ -2,49 +2,57 @@ import {
   type CandidateRules,
   type Curriculum,
   type LearnerState,
-  listAt,
   selectCandidates,
 } from "@lp/candidates";
 import type { Selection } from "./offer.ts";
+import type { AgentSettings } from "./settings.ts";
 
 /** Selects among the items on offer, and holds back skills that logged learners only met later. */
 export class Stages {
-  /** For each item, the events that a learner needs behind them. It is infinite if retired. */
-  private readonly waits: Float64Array;
+  /** The items on offer, unless all are. */
+  private readonly offered?: ReadonlySet<number>;
+  private readonly opensAfter: readonly number[];
   private readonly longestWait: number;
 
-  /** @param opensAfter For each skill, the events that a learner needs behind them. */
   constructor(
     private readonly curriculum: Curriculum,
     private readonly rules: CandidateRules,
-    { opensAfter = [], offered }: { opensAfter?: readonly number[]; offered?: ReadonlySet<string> },
+    { opensAfter = [], offered }: Pick<AgentSettings, "opensAfter" | "offered">,
   ) {
-    const longer = (wait: number, skill: number): number => Math.max(wait, opensAfter[skill] ?? 0);
-    this.waits = Float64Array.from(curriculum.items, ({ id }, item) =>
-      offered?.has(id) === false ? Infinity : listAt(curriculum.itemSkills, item).reduce(longer, 0),
-    );
+    const current = new Set(offered?.flatMap((id) => curriculum.itemNumbers.get(id) ?? []));
+    if (offered && current.size < curriculum.items.length) this.offered = current;
+    this.opensAfter = opensAfter;
     this.longestWait = opensAfter.reduce((most, events) => Math.max(most, events), 0);
   }
 
   /** The candidates of the earliest stage with something new to teach. A goal overrides the order. */
-  select(learner: LearnerState, events: number): Selection {
-    const reached = learner.goal?.length ? Infinity : events;
+  select(
+    { mastery, exposures, goal, allowed: requested }: LearnerState,
+    events: number,
+  ): Selection {
+    const { curriculum, rules, opensAfter } = this;
+    const allowed = both(requested, this.offered);
+    const selectFor = (withholds?: LearnerState["withholds"]): Selection => {
+      const learner = { mastery, exposures, goal, allowed, withholds };
+      const { status, items, scores } = selectCandidates(curriculum, learner, rules);
+      return { status, items, scores, learner };
+    };
+    const reached = goal?.length ? Infinity : events;
     for (let stage = 0; stage < this.longestWait; stage = nextStage(stage)) {
       if (nextStage(stage) <= reached) continue;
-      const selection = this.selectAt(learner, stage);
-      const isFresh = selection.items.some((item) => !learner.exposures?.has(item));
+      const selection = selectFor((skill) => (opensAfter[skill] ?? 0) > stage);
+      const isFresh = selection.items.some((item) => !exposures?.has(item));
       if (selection.status === "learning" && isFresh) return selection;
     }
-    return this.selectAt(learner, this.longestWait);
+    return selectFor();
   }
+}
 
-  private selectAt({ mastery, exposures, goal, allowed }: LearnerState, stage: number): Selection {
-    const { waits } = this;
-    const has = (item: number): boolean => waits[item] <= stage && (!allowed || allowed.has(item));
-    const learner = { mastery, exposures, goal, allowed: { has } };
-    const { status, items, scores } = selectCandidates(this.curriculum, learner, this.rules);
-    return { status, items, scores, learner };
-  }
+type Allowed = LearnerState["allowed"];
+
+function both(first: Allowed, second: Allowed): Allowed {
+  if (!first || !second) return first ?? second;
+  return { has: (item) => first.has(item) && second.has(item) };
 }
 
 /** Stages grow longer, so that there are few of them to try. */

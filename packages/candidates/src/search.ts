@@ -51,12 +51,10 @@ function isPromising(
   ceiling: number,
 ): boolean {
   const level = meanMastery(shelves.skills, learner.mastery, shelf);
-  const start = shelves.items.offsets[shelf];
-  const end = shelves.items.offsets[shelf + 1];
-  const harder = placeOf(shelves, start, end, level);
+  const harder = placeOf(shelves, shelf, level);
   const leastGap = Math.min(
-    harder > start ? level - shelves.difficulty[harder - 1] : 1,
-    harder < end ? shelves.difficulty[harder] - level : 1,
+    harder > shelves.offsets[shelf] ? level - shelves.difficulty[harder - 1] : 1,
+    harder < shelves.offsets[shelf + 1] ? shelves.difficulty[harder] - level : 1,
   );
   return best.admits(ceiling * (1 - leastGap) + rules.ratingWeight * shelves.bestRating[shelf]);
 }
@@ -65,24 +63,31 @@ function isPromising(
 function search(screening: Screening, best: Shortlist, shelf: number, relaxed: boolean): void {
   const { curriculum, learner, rules } = screening;
   const { shelves } = curriculum;
-  const { offsets, values: items } = shelves.items;
-  const start = offsets[shelf];
-  const end = offsets[shelf + 1];
-  if (screening.isWithheld(items[start]) || screening.lock(items[start]) >= 0) return;
-  const learnable = itemLearnability(curriculum, learner.mastery, items[start]);
+  const { offsets, values: items } = shelves.stacks;
+  const start = shelves.offsets[shelf];
+  const end = shelves.offsets[shelf + 1];
+  const sample = items[offsets[start]];
+  if (screening.isWithheld(sample) || screening.lock(sample) >= 0) return;
+  const learnable = itemLearnability(curriculum, learner.mastery, sample);
   const level = meanMastery(shelves.skills, learner.mastery, shelf);
   const bestBonus = rules.ratingWeight * shelves.bestRating[shelf];
 
-  let harder = placeOf(shelves, start, end, level);
+  let harder = placeOf(shelves, shelf, level);
   let easier = harder - 1;
   while (easier >= start || harder < end) {
     const below = easier >= start ? level - shelves.difficulty[easier] : Infinity;
     const above = harder < end ? shelves.difficulty[harder] - level : Infinity;
-    const fit = learnable * (1 - Math.min(below, above));
+    const gap = Math.min(below, above);
+    if (!relaxed && gap > rules.maxDifficultyGap) return;
+    const fit = learnable * (1 - gap);
     if (!best.admits(fit + bestBonus)) return;
-    const item = items[below < above ? easier-- : harder++];
-    if (!best.admits(fit + rules.ratingWeight * curriculum.rating[item])) continue;
-    if (!screening.allows(item)) continue;
-    if (relaxed || !screening.brokenRule(item)) best.offer(item, screening.score(item, learnable));
+    const stack = below < above ? easier-- : harder++;
+    // Exposure can only lower an item's score from this.
+    const bound = fit + rules.ratingWeight * curriculum.rating[items[offsets[stack]]];
+    for (let at = offsets[stack]; at < offsets[stack + 1] && best.admits(bound, items[at]); at++) {
+      const item = items[at];
+      if (!screening.allows(item) || (!relaxed && screening.brokenRule(item))) continue;
+      best.offer(item, screening.score(item, learnable));
+    }
   }
 }

@@ -1,16 +1,20 @@
 import { invertLists, type Lists, packLists } from "./lists.ts";
+import type { ItemScales } from "./resources.ts";
 
 /**
  * Items grouped by their list of skills. Those on one shelf differ only in difficulty, rating and
  * exposure, so a search can pass over a whole shelf at once, or start at the right difficulty.
+ * Those alike in both difficulty and rating, as most are in a catalog that is new, form a stack.
  */
 export interface Shelves {
-  /** Each shelf's items, easiest first. */
-  items: Lists;
-  /** The difficulty of each of `items.values`. */
-  difficulty: Float32Array;
+  /** Shelf n holds the stacks from `offsets[n]` up to `offsets[n + 1]`, easiest first. */
+  offsets: Int32Array;
+  /** Of each shelf. */
   skills: Lists;
   bestRating: Float32Array;
+  /** Each stack's items, in ascending order, and their difficulty. */
+  stacks: Lists;
+  difficulty: Float32Array;
   /** For each skill, the shelves that teach it. */
   bySkill: Lists;
 }
@@ -18,7 +22,7 @@ export interface Shelves {
 export function buildShelves(
   itemSkills: readonly (readonly number[])[],
   skillCount: number,
-  { difficulty, rating }: { difficulty: Float32Array; rating: Float32Array },
+  { difficulty, rating }: ItemScales,
 ): Shelves {
   const groups = new Map<string, number[]>();
   itemSkills.forEach((skills, item) => {
@@ -28,30 +32,34 @@ export function buildShelves(
     else groups.set(key, [item]);
   });
   const shelves = [...groups.values()];
-  const items = packLists(
-    shelves.map((shelf) => shelf.sort((a, b) => difficulty[a] - difficulty[b])),
-  );
+  const compare = (a: number, b: number): number =>
+    difficulty[a] - difficulty[b] || rating[a] - rating[b];
+  const offsets = new Int32Array(shelves.length + 1);
+  const stacks: number[][] = [];
+  shelves.forEach((items, shelf) => {
+    items.sort(compare).forEach((item, at) => {
+      if (at > 0 && compare(items[at - 1], item) === 0) stacks[stacks.length - 1].push(item);
+      else stacks.push([item]);
+    });
+    offsets[shelf + 1] = stacks.length;
+  });
   const skills = packLists(shelves.map(([item]) => itemSkills[item]));
   return {
-    items,
-    difficulty: Float32Array.from(items.values, (item) => difficulty[item]),
+    offsets,
     skills,
-    bestRating: Float32Array.from(shelves, (shelf) =>
-      shelf.reduce((best, item) => Math.max(best, rating[item]), 0),
+    bestRating: Float32Array.from(shelves, (items) =>
+      items.reduce((best, item) => Math.max(best, rating[item]), 0),
     ),
+    stacks: packLists(stacks),
+    difficulty: Float32Array.from(stacks, ([item]) => difficulty[item]),
     bySkill: invertLists(skills, skillCount),
   };
 }
 
-/** The first place from `start` whose difficulty is at least `level`, or else `end`. */
-export function placeOf(
-  { difficulty }: Shelves,
-  start: number,
-  end: number,
-  level: number,
-): number {
-  let low = start;
-  let high = end;
+/** A shelf's first stack whose difficulty is at least `level`, or else the one after its last. */
+export function placeOf({ offsets, difficulty }: Shelves, shelf: number, level: number): number {
+  let low = offsets[shelf];
+  let high = offsets[shelf + 1];
   while (low < high) {
     const middle = (low + high) >>> 1;
     if (difficulty[middle] < level) low = middle + 1;

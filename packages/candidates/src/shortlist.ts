@@ -5,9 +5,11 @@ export class Shortlist {
 
   constructor(private readonly limit: number) {}
 
-  /** Whether an item with this score could still enter. */
-  admits(score: number): boolean {
-    return this.items.length < this.limit || score >= this.scores[this.limit - 1];
+  /** Whether `item` or, without it, any item could still enter with this score. */
+  admits(score: number, item = -1): boolean {
+    const { items, scores, limit } = this;
+    if (items.length < limit) return true;
+    return score > scores[limit - 1] || (score === scores[limit - 1] && item < items[limit - 1]);
   }
 
   offer(item: number, score: number): void {

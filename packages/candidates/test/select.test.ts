@@ -116,6 +116,18 @@ test("a goal whose only item is locked by another skill leads to that skill's pr
   expect(offered(curriculum, { goal: ["g"] })).toEqual(["learning", "y"]);
 });
 
+test("among thousands of like items the earliest win, and the rest are never read", () => {
+  const items = Array.from({ length: 3000 }, (_, id) => ({ id: `${id}`, skills: [`${id % 2}`] }));
+  const read = new Set();
+  const learner = {
+    mastery: [0.6, 0.6],
+    exposures: new Map([[1, 1]]),
+    allowed: { has: (item) => Boolean(read.add(item)) },
+  };
+  expect(selectCandidates(buildCurriculum(items), learner, { limit: 3 }).items).toEqual([0, 2, 3]);
+  expect(read.size).toBeLessThan(10);
+});
+
 test("coherence follows links forward, and is zero at the first step", () => {
   const curriculum = buildCurriculum(plain("a", "b", "c"), links("ab"));
   const pairs = [

@@ -37,7 +37,7 @@ export function practicePage({
     const level = mastery.get(skill);
     return html`<tr><th scope="row">${skill}</th>
       <td><progress aria-label="${skill}" value="${level ?? 0}"></progress></td>
-      <td>${level === undefined ? html`<small>later</small>` : `${Math.round(100 * level)}%`}</td></tr>`;
+      <td>${level === undefined ? html`<small>later</small>` : level.toLocaleString("en", { style: "percent" })}</td></tr>`;
   });
   const feedback = last
     ? html`<strong class="${last.correct ? "right" : "wrong"}">${last.correct ? "Right." : "Not quite."}</strong>

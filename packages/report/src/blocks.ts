@@ -1,13 +1,16 @@
 import { type Content, type Html, html } from "./html.ts";
 
+/** A part of the page, under a heading. */
 export function section(title: string, ...body: Content[]): Html {
   return html`<section><h2>${title}</h2>${body}</section>\n`;
 }
 
+/** Its parts, run together as one paragraph. */
 export function paragraph(...text: Content[]): Html {
   return html`<p>${text}</p>`;
 }
 
+/** Bullet points. With no items, it gives nothing. */
 export function list(items: readonly Content[]): Content {
   return items.length > 0 && html`<ul>${items.map((item) => html`<li>${item}</li>`)}</ul>`;
 }

@@ -23,7 +23,9 @@ function formatter(options: Intl.NumberFormatOptions): (value: Figure) => string
 
 /** Three significant digits. */
 export const decimal = formatter({ maximumSignificantDigits: 3 });
+/** Three significant digits, with a sign unless it is zero. */
 export const signed = formatter({ maximumSignificantDigits: 3, signDisplay: "exceptZero" });
+/** A whole number, with its thousands separated. */
 export const count = formatter({ maximumFractionDigits: 0 });
 const share = formatter({ style: "percent", maximumFractionDigits: 1 });
 

@@ -1,14 +1,9 @@
 export { banner, details, list, panels, paragraph, section, table, tiles } from "./blocks.ts";
-export {
-  chart,
-  type IntervalRow,
-  intervalChart,
-  type LineOptions,
-  lineChart,
-  type Series,
-} from "./chart.ts";
+export { type Caption, chart } from "./chart.ts";
 export { count, decimal, percent, signed } from "./format.ts";
 export { type Content, type Html, html } from "./html.ts";
+export { type IntervalRow, intervalChart } from "./interval-chart.ts";
+export { type LineOptions, lineChart, type Series } from "./line-chart.ts";
 export type * from "./offline/data.ts";
 export { renderEvaluationReport, renderOfflineReport } from "./offline/render.ts";
 export { colors, type PageOptions, page } from "./page.ts";

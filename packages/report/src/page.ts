@@ -49,6 +49,7 @@ details{margin:8px 0}
 @media print{main{max-width:none;padding:0}html{font-size:12px}figure,tr,.banner,.tiles{break-inside:avoid}h2,h3{break-after:avoid}details:not([open]){display:none}figure.wide svg{min-width:0}}
 `;
 
+/** What {@link page} takes. */
 export interface PageOptions {
   title: string;
   subtitle?: Content;

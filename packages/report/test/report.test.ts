@@ -21,7 +21,7 @@ const textOf = (markup) => parse(markup).querySelector("main").textContent;
 const hostile = `</title></text></svg><script>alert(1)</script><img src=x onerror="a">&amp;'`;
 
 /** Action 1 earns 1 more than action 0, and the log takes each half of the time. */
-function evaluation({ learners = 300, targetProbs = [0.3, 0.7], ...options } = {}) {
+function evaluation({ learners = 300, targetProbs = [0.3, 0.7], strata = 0, ...options } = {}) {
   const random = Random.fromSeed(1);
   const step = () => {
     const action = random.integer(2);
@@ -35,6 +35,7 @@ function evaluation({ learners = 300, targetProbs = [0.3, 0.7], ...options } = {
   };
   const episodes = Array.from({ length: learners }, (_, n) => ({
     learner: `${n}`,
+    stratum: strata ? `school ${n % strata}` : undefined,
     steps: [step(), step(), step()],
   }));
   return evaluate(episodes, { resamples: 50, ...options });
@@ -187,6 +188,30 @@ test("an evaluation alone has a report, with its sensitivity", () => {
   const markup = renderEvaluationReport(evaluation({ sensitivity: [1.5] }));
   expectSound(markup);
   expect(textOf(markup)).toContain("× 1.5");
+});
+
+test("an evaluation's strata are shown; of many, the worst are drawn and all are listed", () => {
+  const found = evaluation({ learners: 2000, strata: 20, targetProbs: [0.7, 0.3] });
+  const markup = renderEvaluationReport(found);
+  expectSound(markup);
+  const document = parse(markup);
+  expect(document.querySelector(".banner").textContent).toMatch(/worse off.*and 15 more groups/);
+  const drawn = document.querySelectorAll(
+    'svg[aria-label="Improvement by group"] [aria-label="y-axis tick label"] text',
+  );
+  const [worst] = found.byStratum.toSorted((a, b) => a.improvement.upper - b.improvement.upper);
+  expect([drawn.length, drawn[0].textContent]).toEqual([16, worst.stratum]);
+  expect(textOf(markup).match(/Worse off/g)).toHaveLength(20);
+});
+
+test("estimators whose weights have run out are marked, beside a verdict whose own have not", () => {
+  const found = evaluation();
+  const warns = (adequate) => {
+    const byHorizon = found.byHorizon.map((row) => ({ ...row, adequate }));
+    const markup = renderEvaluationReport({ ...found, recommended: "marginalDr", byHorizon });
+    return textOf(markup).includes("Too little evidence to believe");
+  };
+  expect([warns(true), warns(false)]).toEqual([false, true]);
 });
 
 test("users' text stays text, in prose and in charts", () => {

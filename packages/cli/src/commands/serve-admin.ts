@@ -1,4 +1,5 @@
 import { pipeline } from "node:stream/promises";
+import { percent } from "@lp/core";
 import type { Model, Rollout } from "@lp/serve";
 import { Command, Option } from "commander";
 import { jsonOption } from "../options.ts";
@@ -125,7 +126,7 @@ function eraseCommand(): Command {
 
 function describeRollout({ serving, candidate, change }: Rollout): string {
   const role = candidate?.share
-    ? `On trial with ${Number((100 * candidate.share).toPrecision(6))}% of learners`
+    ? `On trial with ${percent(candidate.share, 1)} of learners`
     : "In shadow";
   return [
     change?.verdict && `Verdict on ${change.version}: ${change.verdict}`,

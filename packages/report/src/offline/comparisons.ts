@@ -1,7 +1,8 @@
 import { details, paragraph, section, table } from "../blocks.ts";
-import { intervalChart, lineChart } from "../chart.ts";
 import { centre, count, decimal, percent, range, signed } from "../format.ts";
 import type { Content } from "../html.ts";
+import { intervalChart } from "../interval-chart.ts";
+import { lineChart } from "../line-chart.ts";
 import { colors } from "../page.ts";
 import type { Comparison } from "./data.ts";
 

@@ -16,6 +16,7 @@ export interface OfflineReport extends Evaluation {
   notices: string[];
 }
 
+/** The log that a policy was trained and judged on. */
 export interface LogFacts {
   file?: string;
   learners: { train: number; validation: number; test: number };
@@ -24,6 +25,7 @@ export interface LogFacts {
   propensities: "logged" | "estimated";
 }
 
+/** How a trained policy chooses, beside the logging policy. */
 export interface PolicyFacts {
   /** How far the policy moves from the logging policy (0) toward the greedy one (1). */
   boldness: number;
@@ -49,12 +51,14 @@ export interface Safety {
   fallbackRate: number;
 }
 
+/** What one amount of boldness gave on the validation learners. */
 export interface BoldnessTrial {
   boldness: number;
   improvement: Estimate;
   adequate: boolean;
 }
 
+/** Learners who were alike before their episode, and what the new policy does for them. */
 export interface LearnerGroup {
   /** Such as "low mastery, high engagement". */
   name: string;
@@ -67,6 +71,7 @@ export interface LearnerGroup {
   keepsOldPolicy: boolean;
 }
 
+/** One policy among those that were judged on the same test learners. */
 export interface Comparison {
   name: string;
   kind: "baseline" | "ablation" | "learned";

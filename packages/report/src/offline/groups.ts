@@ -1,10 +1,26 @@
+import type { Evaluation } from "@lp/ope";
 import * as Plot from "@observablehq/plot";
-import { paragraph, section, table } from "../blocks.ts";
-import { chart, intervalChart } from "../chart.ts";
-import { centre, isKnown, percent, range, shorten } from "../format.ts";
+import { details, paragraph, section, table } from "../blocks.ts";
+import { chart } from "../chart.ts";
+import { centre, count, isKnown, percent, range, shorten } from "../format.ts";
 import type { Content } from "../html.ts";
+import { intervalChart } from "../interval-chart.ts";
 import { colors } from "../page.ts";
 import type { LearnerGroup } from "./data.ts";
+
+const mostDrawn = 16;
+const mostNamed = 5;
+
+/** An evaluation's strata, as groups. */
+export function groupsOf({ byStratum, diagnostics }: Evaluation): LearnerGroup[] {
+  return byStratum.map(({ stratum, episodes, improvement, adequate }) => ({
+    name: stratum,
+    levels: [stratum],
+    share: episodes / diagnostics.episodes,
+    improvement: adequate ? improvement : undefined,
+    keepsOldPolicy: false,
+  }));
+}
 
 /** A group that keeps the old policy differs from it only by noise. */
 const isHarmed = ({ improvement, keepsOldPolicy }: LearnerGroup): boolean =>
@@ -12,7 +28,12 @@ const isHarmed = ({ improvement, keepsOldPolicy }: LearnerGroup): boolean =>
 
 /** Sentences that name the groups that are, or would have been, worse off. */
 export function harmRemarks(groups: readonly LearnerGroup[]): string[] {
-  const names = (chosen: LearnerGroup[]): string => chosen.map(({ name }) => name).join("; ");
+  function names(chosen: LearnerGroup[]): string {
+    const named = chosen.slice(0, mostNamed).map(({ name }) => name);
+    if (chosen.length > mostNamed)
+      named.push(`and ${count(chosen.length - mostNamed)} more groups`);
+    return named.join("; ");
+  }
   const spared = names(groups.filter((group) => group.keepsOldPolicy));
   const harmed = names(groups.filter(isHarmed));
   return [
@@ -24,31 +45,40 @@ export function harmRemarks(groups: readonly LearnerGroup[]): string[] {
 /** The offline paper's Figure 8 and Table 8. */
 export function groupSection(groups: readonly LearnerGroup[]): Content {
   if (groups.length === 0) return undefined;
+  const listing = table(
+    groups,
+    {
+      Group: ({ name }) => name,
+      "Share of episodes": ({ share }) => percent(share),
+      Improvement: ({ improvement }) => centre(improvement),
+      Interval: ({ improvement }) => range(improvement),
+      Reading: reading,
+    },
+    ["Reading"],
+  );
+  const isFew = groups.length <= mostDrawn;
   return section(
     "Who gains, and who might not",
     paragraph(
-      "Learners are grouped by what was known of them before the episode. The intervals are not corrected for the number of groups, so one of them may miss by chance.",
+      "Learners are grouped by what was known of them before the episode. The intervals are not corrected for the number of groups, so the more groups there are, the more will miss by chance.",
     ),
-    groups[0].levels.length === 2
-      ? heatmap(groups)
-      : intervalChart(
-          groups.flatMap(({ name, improvement }) =>
-            improvement ? { label: name, ...improvement } : [],
-          ),
-          { title: "Improvement by group", xLabel: "Change in return per episode" },
-        ),
-    table(
-      groups,
-      {
-        Group: ({ name }) => name,
-        "Share of episodes": ({ share }) => percent(share),
-        Improvement: ({ improvement }) => centre(improvement),
-        Interval: ({ improvement }) => range(improvement),
-        Reading: reading,
-      },
-      ["Reading"],
-    ),
+    isFew && groups[0].levels.length === 2 ? heatmap(groups) : groupChart(groups),
+    isFew ? listing : details("Every group, as a table", listing),
   );
+}
+
+/** Of many groups, it draws those whose best case is lowest, since harm is what must be seen. */
+function groupChart(groups: readonly LearnerGroup[]): Content {
+  const rows = groups.flatMap(({ name, improvement }) =>
+    improvement ? { label: name, ...improvement } : [],
+  );
+  const options = { title: "Improvement by group", xLabel: "Change in return per episode" };
+  if (rows.length <= mostDrawn) return intervalChart(rows, options);
+  const upperOf = ({ upper }: (typeof rows)[number]): number => upper ?? Number.MAX_VALUE;
+  return intervalChart(rows.sort((a, b) => upperOf(a) - upperOf(b)).slice(0, mostDrawn), {
+    ...options,
+    note: `These are the ${mostDrawn} of ${count(groups.length)} groups whose intervals end lowest.`,
+  });
 }
 
 function reading(group: LearnerGroup): string {
@@ -101,7 +131,14 @@ function heatmap(groups: readonly LearnerGroup[]): Content {
           fontSize: 16,
           fontWeight: 600,
         }),
-        Plot.text(groups, { ...cell, text: reading, dy: 11 }),
+        Plot.text(
+          groups.filter(({ improvement }) => improvement),
+          { ...cell, text: reading, dy: 11 },
+        ),
+        Plot.text(
+          groups.filter(({ improvement }) => !improvement),
+          { ...cell, text: reading },
+        ),
       ],
     },
   );

@@ -78,7 +78,11 @@ export function safetySection({ safety, favourites, uncertaintyThreshold }: Poli
     ),
     tiles([
       { label: "Mean support", value: percent(safety.meanSupport), note: "of its choices" },
-      { label: "Low support", value: percent(safety.lowSupportRate), note: "choices below 12%" },
+      {
+        label: "Low support",
+        value: percent(safety.lowSupportRate),
+        note: `choices below ${percent(lowSupport)}`,
+      },
       {
         label: "High uncertainty",
         value: percent(safety.highUncertaintyRate),
@@ -91,7 +95,7 @@ export function safetySection({ safety, favourites, uncertaintyThreshold }: Poli
       chart(
         {
           title: "Support against uncertainty",
-          note: `The highest-valued action in each of ${count(favourites.length)} situations. The dashed lines mark 12% support and the pruning threshold of ${decimal(uncertaintyThreshold)}.`,
+          note: `The highest-valued action in each of ${count(favourites.length)} situations. The dashed lines mark ${percent(lowSupport)} support and the pruning threshold of ${decimal(uncertaintyThreshold)}.`,
           legend: [
             { label: "Accepted (dot)", color: colors.accent },
             { label: "Pruned (cross)", color: colors.warning },

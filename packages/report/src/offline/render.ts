@@ -4,8 +4,10 @@ import { counted } from "../format.ts";
 import { page } from "../page.ts";
 import { comparisonSection } from "./comparisons.ts";
 import type { OfflineReport } from "./data.ts";
-import { checkSection, estimatorSection, horizonSection, sensitivitySection } from "./evidence.ts";
-import { groupSection, harmRemarks } from "./groups.ts";
+import { estimatorSection } from "./estimators.ts";
+import { checkSection, sensitivitySection } from "./evidence.ts";
+import { groupSection, groupsOf, harmRemarks } from "./groups.ts";
+import { horizonSection } from "./horizon.ts";
 import { actionSection, safetySection } from "./policy.ts";
 import { summary } from "./summary.ts";
 import { trainingSection } from "./training.ts";
@@ -43,6 +45,16 @@ export function renderOfflineReport(report: OfflineReport): string {
 
 /** The report on what `@lp/ope`'s `evaluate` found, as one HTML document. */
 export function renderEvaluationReport(evaluation: Evaluation): string {
-  const sections = [summary, horizonSection, estimatorSection, checkSection, sensitivitySection];
-  return page({ title, body: sections.map((render) => render(evaluation)) });
+  const groups = groupsOf(evaluation);
+  return page({
+    title,
+    body: [
+      summary(evaluation, harmRemarks(groups)),
+      horizonSection(evaluation),
+      estimatorSection(evaluation),
+      groupSection(groups),
+      checkSection(evaluation),
+      sensitivitySection(evaluation),
+    ],
+  });
 }

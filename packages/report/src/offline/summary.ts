@@ -32,7 +32,7 @@ export function summary(evaluation: Evaluation, remarks: readonly string[] = [])
     note: `${range(improvement)} (${percent(evaluation.confidence)})`,
   };
   const size = {
-    value: signed(isKnown(value) ? value / returnDeviation : null),
+    value: signed(isKnown(value) ? Number((value / returnDeviation).toPrecision(2)) : null),
     note: "standard deviations",
   };
   return [

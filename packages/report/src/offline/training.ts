@@ -1,7 +1,8 @@
 import { panels, paragraph, section } from "../blocks.ts";
-import { intervalChart, lineChart } from "../chart.ts";
 import { counted, percent } from "../format.ts";
 import type { Content } from "../html.ts";
+import { intervalChart } from "../interval-chart.ts";
+import { lineChart } from "../line-chart.ts";
 import { colors } from "../page.ts";
 import type { OfflineReport } from "./data.ts";
 

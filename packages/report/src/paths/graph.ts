@@ -1,12 +1,12 @@
 import { graphlib, layout } from "@dagrejs/dagre";
 import type { Prerequisite } from "@lp/core";
 
-export interface Point {
+interface Point {
   x: number;
   y: number;
 }
 
-export interface Drawing {
+interface Drawing {
   width: number;
   height: number;
   box: { width: number; height: number };

@@ -1,8 +1,9 @@
 import * as Plot from "@observablehq/plot";
 import { list, panels, paragraph, section, tiles } from "../blocks.ts";
-import { axis, chart, lineChart } from "../chart.ts";
+import { axis, chart } from "../chart.ts";
 import { centre, count, counted, decimal, percent, range } from "../format.ts";
 import { type Content, html } from "../html.ts";
+import { lineChart } from "../line-chart.ts";
 import { colors, page } from "../page.ts";
 import { unknownFigure, verdictBanner } from "../verdict.ts";
 import type { PathJudgement, PathsReportData } from "./data.ts";

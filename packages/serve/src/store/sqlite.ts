@@ -16,6 +16,12 @@ interface Write {
   reject(error: unknown): void;
 }
 
+interface Prepared {
+  statement: Database.Statement;
+  /** The names of the columns that it returns. */
+  columns: string[];
+}
+
 /**
  * SQLite with group commit: the writes of one turn of the event loop share a transaction, and so one
  * flush to disk, and none is reported before that flush. Explicit transactions use the same
@@ -23,7 +29,7 @@ interface Write {
  */
 class GroupCommit implements Driver, DatabaseConnection {
   private readonly database: Database.Database;
-  private readonly statements = new Map<string, Database.Statement>();
+  private readonly statements = new Map<string, Prepared>();
   private waiting: Write[] = [];
 
   constructor(file: string) {
@@ -31,25 +37,19 @@ class GroupCommit implements Driver, DatabaseConnection {
   }
 
   async init(): Promise<void> {
+    // A checkpoint holds up one request. At SQLite's own 1,000 pages, that is about one in a hundred.
     this.database.exec(`
-      pragma busy_timeout = 10000; pragma synchronous = full;
+      pragma busy_timeout = 10000; pragma synchronous = full; pragma wal_autocheckpoint = 4000;
       pragma foreign_keys = on; pragma secure_delete = on`);
   }
 
   async executeQuery<Row>(query: CompiledQuery): Promise<QueryResult<Row>> {
-    if (query.query.kind === "SelectQueryNode") {
-      return { rows: this.prepare(query).all(query.parameters) as Row[] };
-    }
+    if (query.query.kind === "SelectQueryNode") return { rows: this.select(query) };
     if (query.query.kind === "RawNode") {
       this.database.exec(query.sql);
       return { rows: [] };
     }
-    if (this.database.inTransaction) {
-      return {
-        rows: [],
-        numAffectedRows: BigInt(this.prepare(query).run(query.parameters).changes),
-      };
-    }
+    if (this.database.inTransaction) return this.write(query);
     return new Promise((resolve, reject) => {
       if (this.waiting.push({ query, resolve, reject }) === 1) setImmediate(() => this.flush());
     });
@@ -60,22 +60,40 @@ class GroupCommit implements Driver, DatabaseConnection {
     if (waiting.length === 0) return;
     this.waiting = [];
     try {
-      database.exec("begin immediate");
-      const results = waiting.map(({ query }) => this.prepare(query).run(query.parameters));
-      database.exec("commit");
-      for (const [index, { changes }] of results.entries()) {
-        waiting[index].resolve({ rows: [], numAffectedRows: BigInt(changes) });
-      }
+      // A lone write is its own transaction.
+      if (waiting.length > 1) database.exec("begin immediate");
+      const results = waiting.map(({ query }) => this.write(query));
+      if (waiting.length > 1) database.exec("commit");
+      for (const [index, { resolve }] of waiting.entries()) resolve(results[index]);
     } catch (error) {
       if (database.inTransaction) database.exec("rollback");
       for (const { reject } of waiting) reject(error);
     }
   }
 
-  private prepare({ sql }: CompiledQuery): Database.Statement {
-    const statement = this.statements.get(sql) ?? this.database.prepare(sql);
-    this.statements.set(sql, statement);
-    return statement;
+  private write(query: CompiledQuery): QueryResult<never> {
+    const { changes } = this.prepare(query).statement.run(query.parameters);
+    return { rows: [], numAffectedRows: BigInt(changes) };
+  }
+
+  /** Rows come as lists and are named here, as the driver takes twice as long to make objects. */
+  private select<Row>(query: CompiledQuery): Row[] {
+    const { statement, columns } = this.prepare(query);
+    return (statement.all(query.parameters) as unknown[][]).map((values) => {
+      const row: Record<string, unknown> = {};
+      for (let column = 0; column < columns.length; column++) row[columns[column]] = values[column];
+      return row as Row;
+    });
+  }
+
+  private prepare({ sql }: CompiledQuery): Prepared {
+    const known = this.statements.get(sql);
+    if (known) return known;
+    const statement = this.database.prepare(sql);
+    const columns = statement.columns().map(({ name }) => name);
+    const prepared = { statement: columns.length > 0 ? statement.raw() : statement, columns };
+    this.statements.set(sql, prepared);
+    return prepared;
   }
 
   streamQuery(): never {

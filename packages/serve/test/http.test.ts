@@ -1,9 +1,10 @@
 import { once } from "node:events";
+import { existsSync } from "node:fs";
 import { request } from "node:http";
 import { createHandler, listen } from "@lp/serve";
 import { expect, onTestFinished, test } from "vitest";
 import { storedDecision } from "../src/messages.ts";
-import { open } from "./setup.ts";
+import { catalog, open, scratch } from "./setup.ts";
 
 const [token, adminToken] = ["platform-0123456789", "administrator-0123456789"];
 
@@ -133,6 +134,22 @@ test("unsafe settings are refused before anything listens", async () => {
     await expect(listen(recommender, { host, port: 0 })).rejects.toThrow(/needs a token/);
   expect(() => createHandler(recommender, { token: "short" })).toThrow(/16 or more/);
   expect(() => createHandler(recommender, { token, adminToken: token })).toThrow(/must differ/);
+});
+
+test("a start that cannot listen leaves the store alone, and one that cannot open frees its port", async () => {
+  const first = await listen({ store: ":memory:", catalog }, { port: 0 });
+  const port = Number(new URL(first.url).port);
+  const store = scratch("store.db");
+  await expect(listen({ store, catalog }, { port })).rejects.toThrow(/EADDRINUSE/);
+  await expect(listen({ store, catalog }, { port: 0, token: "short" })).rejects.toThrow(
+    /16 or more/,
+  );
+  expect(existsSync(store)).toBe(false);
+  await first.close();
+  await expect(listen({ store }, { port })).rejects.toThrow(/no items/);
+  const second = await listen({ store, catalog }, { port });
+  onTestFinished(second.close);
+  expect((await fetch(`${second.url}/health`)).status).toBe(200);
 });
 
 test("a large body is refused before it is sent, and closing lets a request finish", async () => {

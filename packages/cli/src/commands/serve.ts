@@ -46,7 +46,7 @@ export function serveCommand(): Command {
 
 async function serve(flags: Flags): Promise<void> {
   const onNotice = (message: string): void => console.error(`Note: ${plain(message)}`);
-  const [{ listen, Recommender, serveConfig }, { readConfig }] = await Promise.all([
+  const [{ listen, serveConfig }, { readConfig }] = await Promise.all([
     import("@lp/serve"),
     import("../config.ts"),
   ]);
@@ -56,24 +56,14 @@ async function serve(flags: Flags): Promise<void> {
   const model: Model | undefined =
     flags.model === undefined ? undefined : await readModel(flags.model);
   const { store, seed, port, host } = flags;
-  const recommender = await Recommender.open({
-    ...config,
-    store,
-    catalog,
-    prerequisites,
-    model,
-    seed,
-    onNotice,
-  });
-  try {
-    const { LP_TOKEN, LP_ADMIN_TOKEN } = process.env;
-    const tokens = { token: LP_TOKEN || undefined, adminToken: LP_ADMIN_TOKEN || undefined };
-    const service = await listen(recommender, { port, host, ...tokens, onNotice });
-    const stopped = Promise.race(["SIGINT", "SIGTERM"].map((signal) => once(process, signal)));
-    console.log(`Listening on ${service.url}`);
-    await stopped;
-    await service.close();
-  } finally {
-    await recommender.close();
-  }
+  const { LP_TOKEN, LP_ADMIN_TOKEN } = process.env;
+  const tokens = { token: LP_TOKEN || undefined, adminToken: LP_ADMIN_TOKEN || undefined };
+  const service = await listen(
+    { ...config, store, catalog, prerequisites, model, seed, onNotice },
+    { port, host, ...tokens, onNotice },
+  );
+  const stopped = Promise.race(["SIGINT", "SIGTERM"].map((signal) => once(process, signal)));
+  console.log(`Listening on ${service.url}`);
+  await stopped;
+  await service.close();
 }

@@ -21,11 +21,7 @@ export function isLoopback(host: string): boolean {
   return family === 0 ? bare === "localhost" : loopback.check(bare, family === 6 ? "ipv6" : "ipv4");
 }
 
-/** One check for each kind of route. The pages for monitoring show no learner. */
-export function guards({
-  token,
-  adminToken,
-}: Tokens): Record<"platform" | "monitor" | "admin", MiddlewareHandler> {
+export function checkTokens({ token, adminToken }: Tokens): void {
   for (const [name, value] of Object.entries({ token, adminToken })) {
     if (value === undefined || /^[!-~]{16,}$/.test(value)) continue;
     throw new OptionError(
@@ -35,6 +31,14 @@ export function guards({
   if (token !== undefined && token === adminToken) {
     throw new OptionError("adminToken must differ from token, or every caller could administer.");
   }
+}
+
+/** One check for each kind of route. The pages for monitoring show no learner. */
+export function guards({
+  token,
+  adminToken,
+}: Tokens): Record<"platform" | "monitor" | "admin", MiddlewareHandler> {
+  checkTokens({ token, adminToken });
   const guard =
     (check: (context: Context) => void): MiddlewareHandler =>
     (context, next) => {

@@ -82,7 +82,11 @@ export function createHandler(recommender: Recommender, options: HandlerOptions 
 
   app.notFound((context) =>
     context.json(
-      { error: "There is no such route. /openapi.json lists them.", code: "not-found" },
+      {
+        error:
+          "There is no such route for this method. Start with POST /v1/recommend; /openapi.json lists them all.",
+        code: "not-found",
+      },
       404,
     ),
   );

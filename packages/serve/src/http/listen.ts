@@ -1,10 +1,10 @@
 import { once } from "node:events";
-import { createServer } from "node:http";
+import { createServer, type Server } from "node:http";
 import type { AddressInfo } from "node:net";
 import { getRequestListener } from "@hono/node-server";
 import { checkNumber, OptionError } from "@lp/core";
-import type { Recommender } from "../recommender.ts";
-import { isLoopback } from "./access.ts";
+import { Recommender, type RecommenderOptions } from "../recommender.ts";
+import { checkTokens, isLoopback } from "./access.ts";
 import { createHandler, type HandlerOptions } from "./handler.ts";
 
 /** What {@link listen} takes. */
@@ -18,13 +18,20 @@ export interface ListenOptions extends HandlerOptions {
 /** A server that is listening. */
 export interface Service {
   url: string;
-  /** Takes no more connections, and lets the requests under way finish, for up to ten seconds. */
+  recommender: Recommender;
+  /**
+   * Takes no more connections, and lets the requests under way finish, for up to ten seconds. Then
+   * it closes the recommender, if `listen` opened that.
+   */
   close(): Promise<void>;
 }
 
-/** Serves {@link createHandler} on Node. */
+/**
+ * Serves {@link createHandler} on Node. Given a recommender's options, it opens one once it holds
+ * the port, so that a start that fails there changes nothing in a store that others share.
+ */
 export async function listen(
-  recommender: Recommender,
+  source: Recommender | RecommenderOptions,
   options: ListenOptions = {},
 ): Promise<Service> {
   const { port = 8080, host = "127.0.0.1" } = options;
@@ -34,24 +41,37 @@ export async function listen(
       `Other machines could reach ${JSON.stringify(host)}, so it needs a token. Set LP_TOKEN, or the token option.`,
     );
   }
-  const listener = getRequestListener(createHandler(recommender, options));
-  const server = createServer(
-    { requestTimeout: 30_000, keepAliveTimeout: 65_000 },
-    (request, response) => {
-      if (!server.listening) response.setHeader("Connection", "close");
-      void listener(request, response);
-    },
-  );
+  checkTokens(options);
+  const server = createServer({ requestTimeout: 30_000, keepAliveTimeout: 65_000 });
   await once(server.listen(port, host), "listening");
+  const opening = "recommend" in source ? Promise.resolve(source) : Recommender.open(source);
+  const ready = opening.then((recommender) => ({
+    recommender,
+    listener: getRequestListener(createHandler(recommender, options)),
+  }));
+  server.on("request", (request, response) => {
+    if (!server.listening) response.setHeader("Connection", "close");
+    ready.then(({ listener }) => listener(request, response)).catch(() => response.destroy());
+  });
+  const { recommender } = await ready.catch(async (error) => {
+    await stop(server);
+    throw error;
+  });
   const { address, family, port: bound } = server.address() as AddressInfo;
   return {
     url: `http://${family === "IPv6" ? `[${address}]` : address}:${bound}`,
+    recommender,
     async close(): Promise<void> {
-      const idle = setInterval(() => server.closeIdleConnections(), 100);
-      const deadline = setTimeout(() => server.closeAllConnections(), 10_000);
-      await new Promise((closed) => server.close(closed));
-      clearInterval(idle);
-      clearTimeout(deadline);
+      await stop(server);
+      if (recommender !== source) await recommender.close();
     },
   };
+}
+
+async function stop(server: Server): Promise<void> {
+  const idle = setInterval(() => server.closeIdleConnections(), 100);
+  const deadline = setTimeout(() => server.closeAllConnections(), 10_000);
+  await new Promise((closed) => server.close(closed));
+  clearInterval(idle);
+  clearTimeout(deadline);
 }

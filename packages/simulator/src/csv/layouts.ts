@@ -13,9 +13,32 @@ export function csvHeader<Row>(layout: Layout<Row>): string {
 
 export function csvRows<Row>(layout: Layout<Row>, rows: Iterable<Row>): string {
   const readers = Object.values(layout);
-  let text = "";
-  for (const row of rows) text += `${readers.map((read) => read(row)).join(",")}\n`;
-  return text;
+  const fields: Field[] = [];
+  const lines: string[] = [];
+  for (const row of rows) {
+    for (let column = 0; column < readers.length; column++) fields[column] = readers[column](row);
+    lines.push(fields.join(","));
+  }
+  lines.push("");
+  return lines.join("\n");
+}
+
+const minute = 60_000;
+const hour = 60 * minute;
+const twoDigits = (value: number): string => `${Math.floor(value)}`.padStart(2, "0");
+
+/** ISO 8601, to the second. `toISOString` is slow, so it is called only when the hour changes. */
+function timestampWriter(): (time: number) => string {
+  let start = Number.NaN;
+  let prefix = "";
+  return (time) => {
+    const rest = time % hour;
+    if (time - rest !== start) {
+      start = time - rest;
+      prefix = new Date(start).toISOString().slice(0, -"00:00.000Z".length);
+    }
+    return `${prefix}${twoDigits(rest / minute)}:${twoDigits((rest % minute) / 1000)}Z`;
+  };
 }
 
 export function eventLayout(platform: Platform, propensities: boolean): Layout<LearningEvent> {
@@ -32,9 +55,10 @@ export function eventLayout(platform: Platform, propensities: boolean): Layout<L
     action: (event) => event.action,
     propensity: (event) => event.propensity,
   };
+  const timestamp = timestampWriter();
   return {
     student_id: (event) => event.learner,
-    timestamp: (event) => new Date(event.time ?? 0).toISOString().replace(".000", ""),
+    timestamp: (event) => timestamp(event.time ?? 0),
     content_id: (event) => event.item,
     skills: (event) => event.skills?.join(skillSeparator),
     course_id: (event) => event.course,

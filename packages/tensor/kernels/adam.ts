@@ -1,6 +1,6 @@
 // Clipping, Adam, weight decay and Polyak averaging in one pass, in place.
 import { expm1 } from "./functions";
-import { scratch, sumsAt } from "./scratch";
+import { notesAt, scratch } from "./scratch";
 import { add, mul, mulAdd, splat, sub } from "./vector";
 
 @unmanaged
@@ -38,7 +38,7 @@ function flush(x: v128, tiny: v128): v128 {
 
 export function adam(job: AdamJob, task: u32): void {
   // These go through memory, since V8 would otherwise move their working out into the loop.
-  const factors = scratch + sumsAt;
+  const factors = scratch + notesAt;
   const steps = v128.load32_splat(job.steps);
   const rate = load<f32>(job.rate);
   v128.store(factors, f32x4.div(splat(-rate), expm1(mul(steps, splat(job.logBeta1)))));

@@ -42,7 +42,7 @@ export class GruGradientJob extends Recurrence {
 }
 
 function isReal(job: Recurrence, row: u32, step: u32): bool {
-  return job.lengths === 0 || i32(step) < load<i32>(job.lengths + (row << 2));
+  return i32(step) < load<i32>(job.lengths + (row << 2));
 }
 
 /** One past the last of these rows that has not ended, so that ended ones after it cost nothing. */
@@ -73,16 +73,16 @@ export function gru(job: GruJob, task: u32): void {
   for (let step: u32 = 0; step < job.steps; step++) {
     for (let row = first; row < end; row++) {
       const at = (row * job.steps + step) * bytes;
-      if (step > 0) copy(job.previous + at, job.states + at - bytes, bytes);
-      else if (job.initial) copy(job.previous + at, job.initial + row * bytes, bytes);
-      else clear(job.previous + at, bytes);
+      const before = step > 0 ? job.states + at - bytes : job.initial + row * bytes;
+      copy(job.previous + at, before, bytes);
     }
     const start = (first * job.steps + step) * bytes;
     const real = endOfReal(job, first, end, step) - first;
-    if (real > 0)
+    const shares = job.memo + 4 * start;
+    if (real > 0) {
       multiply(
         job,
-        job.memo + 4 * start,
+        shares,
         job.previous + start,
         job.weights,
         job.bias,
@@ -91,6 +91,7 @@ export function gru(job: GruJob, task: u32): void {
         0,
         3 * hidden,
       );
+    }
     for (let row = first; row < end; row++) {
       const at = (row * job.steps + step) * bytes;
       if (isReal(job, row, step))

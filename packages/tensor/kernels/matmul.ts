@@ -5,6 +5,7 @@ import { packedPanelBytes, packPanel, turn } from "./pack";
 import {
   blockColumns,
   blockDepth,
+  notesAt,
   panelAt,
   panelStride,
   scratch,
@@ -44,6 +45,19 @@ export class MatMulJob extends Product {
   taskDepth: u32;
 }
 
+/** The part of a product that one pass of the tiles covers. It lies in the thread's scratch space. */
+@unmanaged
+class Block {
+  rows: u32;
+  depth: u32;
+  columns: u32;
+  /** Where it starts on the shared axis, and among the columns. */
+  start: u32;
+  first: u32;
+  sums: usize;
+  sumStride: usize;
+}
+
 /** Judges from two rows whether skipping zeros will repay the cost of finding them. */
 function looksSparse(a: usize, stride: usize, rows: u32, depthBytes: usize): bool {
   let nonZero: usize = 0;
@@ -71,17 +85,12 @@ function finishRow(
   }
 }
 
-function finish(
-  product: Product,
-  out: usize,
-  sumStride: usize,
-  bias: usize,
-  rows: u32,
-  bytes: usize,
-): void {
+/** Writes the block's sums to `out`, with the bias and the activation. */
+function finish(product: Product, block: Block, out: usize, bias: usize): void {
   const activation = product.activation;
-  let sums = scratch + sumsAt;
-  for (let row: u32 = 0; row < rows; row++, out += product.outStride, sums += sumStride) {
+  const bytes: usize = block.columns << 2;
+  let sums = block.sums;
+  for (let rows = block.rows; rows > 0; rows--, out += product.outStride, sums += block.sumStride) {
     if (activation === Operation.Identity)
       inline.always(finishRow(Operation.Identity, out, sums, bias, bytes));
     else if (activation === Operation.Relu)
@@ -89,6 +98,49 @@ function finish(
     else if (activation === Operation.Tanh)
       inline.always(finishRow(Operation.Tanh, out, sums, bias, bytes));
     else inline.always(finishRow(Operation.Sigmoid, out, sums, bias, bytes));
+  }
+}
+
+/** Too few rows to repay packing b read it where it lies. */
+function readsInPlace(product: Product, rows: u32): bool {
+  return product.bDepthStride !== 0 && product.bColumnStride === 4 && rows <= 4;
+}
+
+/** The panel of b that starts at `column` of the block, which is packed first if need be. */
+function panelOf(product: Product, block: Block, b: usize, fullDepth: u32, column: u32): usize {
+  const first = block.first + column;
+  if (product.bDepthStride === 0) {
+    return b + (first / panelColumns) * packedPanelBytes(fullDepth) + block.start * panelStride;
+  }
+  const from = b + block.start * product.bDepthStride + first * product.bColumnStride;
+  if (readsInPlace(product, block.rows)) return from;
+  const to = scratch + panelAt;
+  const width = min<u32>(panelColumns, block.columns - column);
+  packPanel(to, from, product.bDepthStride, product.bColumnStride, block.depth, width);
+  return to;
+}
+
+/** Adds the block's terms to its sums. */
+function accumulate(product: Product, block: Block, a: usize, b: usize, fullDepth: u32): void {
+  const rows = block.rows;
+  const bytes: usize = block.depth << 2;
+  const fresh = block.start === 0;
+  const bStride = readsInPlace(product, rows) ? product.bDepthStride : panelStride;
+  let left = a + block.start * product.aDepthStride;
+  let stride = product.aRowStride;
+  if (product.aDepthStride !== 4) {
+    turn(scratch + turnedAt, turnedStride, left, product.aDepthStride, block.depth, rows);
+    left = scratch + turnedAt;
+    stride = turnedStride;
+  }
+  const sparse = block.columns >= 32 && (rows === 1 || looksSparse(left, stride, rows, bytes));
+  if (sparse) listEntries(left, stride, rows, bytes, bStride);
+  for (let column: u32 = 0; column < block.columns; column += panelColumns) {
+    const width = min<u32>(panelColumns, block.columns - column);
+    const panel = panelOf(product, block, b, fullDepth, column);
+    const sums = block.sums + (column << 2);
+    if (sparse && width > 16) sparsePanel(sums, block.sumStride, fresh, rows, panel);
+    else densePanel(sums, block.sumStride, fresh, left, stride, rows, bytes, panel, bStride, width);
   }
 }
 
@@ -100,73 +152,27 @@ export function multiply(
   b: usize,
   bias: usize,
   rows: u32,
-  fullDepth: u32,
+  depth: u32,
   first: u32,
   end: u32,
 ): void {
-  const packed = product.bDepthStride === 0;
-  // Too few rows to repay packing b read it where it lies.
-  const inPlace = !packed && product.bColumnStride === 4 && rows <= 4;
-  const bStride = inPlace ? product.bDepthStride : panelStride;
+  const plain = product.activation === Operation.Identity && !bias;
+  const block = changetype<Block>(scratch + notesAt);
+  block.rows = rows;
   for (; first < end; first += blockColumns) {
     const columns = min(blockColumns, end - first);
-    const sumStride: usize = (((columns + 31) & ~31) << 2) + 64;
-    for (let start: u32 = 0; start < fullDepth; start += blockDepth) {
-      const depth = min(blockDepth, fullDepth - start);
-      let left = a + start * product.aDepthStride;
-      let leftStride = product.aRowStride;
-      if (product.aDepthStride !== 4) {
-        turn(scratch + turnedAt, turnedStride, left, product.aDepthStride, depth, rows);
-        left = scratch + turnedAt;
-        leftStride = turnedStride;
-      }
-      const sparse =
-        columns >= 32 && (rows === 1 || looksSparse(left, leftStride, rows, depth << 2));
-      if (sparse) listEntries(left, leftStride, rows, depth << 2, bStride);
-      for (let column: u32 = 0; column < columns; column += panelColumns) {
-        const width = min<u32>(panelColumns, columns - column);
-        let panel = b + start * product.bDepthStride + (first + column) * product.bColumnStride;
-        if (packed) {
-          panel =
-            b +
-            ((first + column) / panelColumns) * packedPanelBytes(fullDepth) +
-            start * panelStride;
-        } else if (!inPlace) {
-          packPanel(
-            scratch + panelAt,
-            panel,
-            product.bDepthStride,
-            product.bColumnStride,
-            depth,
-            width,
-          );
-          panel = scratch + panelAt;
-        }
-        const sums = scratch + sumsAt + (column << 2);
-        if (sparse && width > 16) sparsePanel(sums, sumStride, start === 0, rows, panel);
-        else
-          densePanel(
-            sums,
-            sumStride,
-            start === 0,
-            left,
-            leftStride,
-            rows,
-            depth << 2,
-            panel,
-            bStride,
-            width,
-          );
-      }
+    const to = out + (first << 2);
+    // Tiles write whole pairs of rows and whole panels, so only such sums can go straight out.
+    const direct = plain && rows % 2 === 0 && columns % panelColumns === 0;
+    block.first = first;
+    block.columns = columns;
+    block.sums = direct ? to : scratch + sumsAt;
+    block.sumStride = direct ? product.outStride : (((columns + 31) & ~31) << 2) + 64;
+    for (block.start = 0; block.start < depth; block.start += blockDepth) {
+      block.depth = min(blockDepth, depth - block.start);
+      accumulate(product, block, a, b, depth);
     }
-    finish(
-      product,
-      out + (first << 2),
-      sumStride,
-      bias ? bias + (first << 2) : 0,
-      rows,
-      columns << 2,
-    );
+    if (!direct) finish(product, block, to, bias ? bias + (first << 2) : 0);
   }
 }
 

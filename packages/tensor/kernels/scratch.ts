@@ -10,6 +10,8 @@ export const panelStride: usize = panelColumns * 4;
 export const shufflesAt: usize = 0;
 /** Where each row's list of non-zero entries ends. */
 export const rowEndsAt: usize = 256;
+/** Room for a few numbers that a kernel keeps in memory. */
+export const notesAt: usize = 768;
 export const panelAt: usize = 1024;
 /** A transposed left-hand block, turned the right way round. */
 export const turnedAt: usize = panelAt + (blockDepth + 4) * panelStride;

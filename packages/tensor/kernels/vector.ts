@@ -62,8 +62,12 @@ export function addScaled(to: usize, from: usize, weight: f32, bytes: usize): vo
 
 /** Quicker than `memory.copy` on shared memory, which calls out of WebAssembly. */
 export function copy(to: usize, from: usize, bytes: usize): void {
-  for (let at: usize = 0; at < bytes; at += 16)
-    storeUpTo(to + at, v128.load(from + at), bytes - at);
+  let at: usize = 0;
+  for (; at + 32 <= bytes; at += 32) {
+    v128.store(to + at, v128.load(from + at));
+    v128.store(to + at, v128.load(from + at, 16), 16);
+  }
+  for (; at < bytes; at += 16) storeUpTo(to + at, v128.load(from + at), bytes - at);
 }
 
 export function clear(to: usize, bytes: usize): void {

@@ -19,6 +19,7 @@ export interface AdamSettings {
   polyak: number;
 }
 
+/** The options of {@link Adam}. */
 export interface AdamOptions<Name extends string> extends Partial<AdamSettings> {
   /** @defaultValue 0.001 */
   learningRate?: number;

@@ -10,8 +10,10 @@ import { tf } from "./tf.ts";
 import { type Adapter, findAdapter } from "./webgpu/adapter.ts";
 
 export const backendNames = ["simd", "webgpu", "tensorflow", "cpu"] as const;
+/** A place where tensors are computed. `cpu` is plain JavaScript, and `simd` the fast one on a CPU. */
 export type BackendName = (typeof backendNames)[number];
 
+/** The options of {@link useBackend}. */
 export interface BackendOptions {
   /** Threads for `simd`. @defaultValue one for each core, up to 8 */
   threads?: number;

@@ -1,8 +1,9 @@
-import type { Random } from "@lp/core";
+import { dot, type Random } from "@lp/core";
 
 /** Fills in the starting `values` of a parameter of the given shape. */
 export type Initializer = (values: Float32Array, shape: readonly number[], random: Random) => void;
 
+/** The same `value` everywhere. */
 export function constant(value: number): Initializer {
   return (values) => values.fill(value);
 }
@@ -14,6 +15,7 @@ export function uniform(bound: number): Initializer {
   };
 }
 
+/** Gaussian around zero. */
 export function normal(deviation: number): Initializer {
   return (values, _shape, random) => {
     for (let at = 0; at < values.length; at++) values[at] = random.normal(0, deviation);
@@ -47,10 +49,4 @@ export function orthogonal(gain = 1): Initializer {
       }
     }
   };
-}
-
-function dot(first: Float64Array, second: Float64Array): number {
-  let sum = 0;
-  for (let at = 0; at < first.length; at++) sum += first[at] * second[at];
-  return sum;
 }

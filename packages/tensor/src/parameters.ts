@@ -3,6 +3,7 @@ import type { Initializer } from "./init.ts";
 import { assign, stopGradient, variableOf } from "./ops/fused.ts";
 import { tf } from "./tf.ts";
 
+/** The shape of one named parameter, and how it starts. */
 export interface ParameterSpec {
   shape: readonly number[];
   /** @defaultValue zeros */

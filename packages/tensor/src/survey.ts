@@ -2,6 +2,7 @@ import type { JobOptions } from "@lp/core";
 import { type BackendName, type BackendOptions, backendNames, useBackend } from "./backend.ts";
 import { sampleResult, timeStep } from "./probe.ts";
 
+/** What {@link surveyBackends} found of one backend. */
 export type BackendReport = { name: BackendName } & (
   | { available: false; problem: string }
   | {

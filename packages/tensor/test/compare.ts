@@ -2,7 +2,7 @@ import { Random } from "@lp/core";
 import { expect } from "vitest";
 import { compile, init, Parameters, tf, toTensor, useBackend } from "../src/index.ts";
 
-export function randomValues(shape, seed = 1) {
+function randomValues(shape, seed = 1) {
   const random = Random.fromSeed(seed);
   return {
     values: new Float32Array(tf.util.sizeFromShape(shape)).map(() => random.normal()),

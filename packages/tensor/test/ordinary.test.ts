@@ -129,6 +129,29 @@ describe("on simd, tfjs's own ops agree with its cpu backend", () => {
         ),
     ));
 
+  test.each([
+    [1, 150, 70],
+    [70, 150, 1],
+    [1, 5, 1],
+    [6, 150, 64],
+  ])("matMul of vectors and of whole tiles, %i × %i × %i", async (rows, depth, columns) => {
+    for (const [first, second] of [
+      [0, 0],
+      [0, 1],
+      [1, 0],
+      [1, 1],
+    ]) {
+      const shapes = [
+        first ? [depth, rows] : [rows, depth],
+        second ? [columns, depth] : [depth, columns],
+      ];
+      await expectParity(shapes, (a, b) => tf.matMul(a, b, first === 1, second === 1));
+    }
+  });
+
+  test("a transpose of many axes", () =>
+    expectParity([[2, 3, 2, 2, 3, 2, 2, 5]], (x) => tf.transpose(x)));
+
   test("sizes that are split among tasks", async () => {
     await expectParity(
       [

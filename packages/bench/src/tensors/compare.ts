@@ -4,7 +4,7 @@ import type { CqlSizes } from "./cql.ts";
 import type { GruSizes } from "./gru.ts";
 
 /** As many as the simd backend takes. */
-export const threads = Math.min(availableParallelism(), 8);
+const threads = Math.min(availableParallelism(), 8);
 
 /** Milliseconds. */
 export function torchCql(

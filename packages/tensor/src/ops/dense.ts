@@ -1,6 +1,7 @@
 import { tf } from "../tf.ts";
 import { checkShape, defineGradient, hasKernel, runKernel } from "./fused.ts";
 
+/** What {@link dense} applies to its sums. */
 export type Activation = "linear" | "relu" | "tanh" | "sigmoid";
 
 /**

@@ -2,6 +2,7 @@ import { tf } from "../tf.ts";
 import { dense } from "./dense.ts";
 import { checkShape, hasKernel, runKernel } from "./fused.ts";
 
+/** Where the sequences of a {@link gru} start and end. */
 export interface GruOptions {
   /** `[batch]`, int32: how many steps of each sequence are real. @defaultValue all of them */
   lengths?: tf.Tensor;

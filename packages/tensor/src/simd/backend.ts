@@ -34,6 +34,7 @@ export class SimdBackend extends tf.KernelBackend {
   /** While there is one, every command and block is noted in it. */
   recording?: Recording;
   private readonly storages = new tf.DataStorage<Storage>(this, tf.engine());
+  /** Room for the longest command: a map over the 30 axes longer than 1 that would fill the heap. */
   private readonly command = this.heap.allocate(1024).pointer;
 
   storage({ dataId }: tf.TensorInfo): Storage {

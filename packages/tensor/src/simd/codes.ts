@@ -75,7 +75,5 @@ export enum Reduction {
 export const blockRows = 128;
 /** Columns in a panel: the part of the right-hand matrix that stays in the first-level cache. */
 export const panelColumns = 32;
-/** Axes that the map kernel can walk, once adjacent ones are merged. */
-export const mapAxes = 6;
 /** Working memory of each thread. */
 export const scratchBytes = 1 << 20;

@@ -1,7 +1,7 @@
 import { tf } from "../tf.ts";
 import { SimdBackend } from "./backend.ts";
-import { Operation } from "./codes.ts";
-import { elementwiseKernels, map } from "./kernels/elementwise.ts";
+import { choiceKernels } from "./kernels/choices.ts";
+import { elementwiseKernels } from "./kernels/elementwise.ts";
 import { fallBack } from "./kernels/fallback.ts";
 import { gruKernels } from "./kernels/gru.ts";
 import { inPlaceKernels } from "./kernels/in-place.ts";
@@ -11,19 +11,6 @@ import { reduceKernels } from "./kernels/reduce.ts";
 import { rowKernels } from "./kernels/rows.ts";
 import type { Inputs, SimdKernel } from "./kernels/shared.ts";
 
-const softmax: SimdKernel = (backend, { logits }, { dim }: tf.SoftmaxAttrs) => {
-  if (logits.dtype !== "float32" || (dim !== -1 && dim !== logits.shape.length - 1))
-    return undefined;
-  const logs = rowKernels.MaskedLogSoftmax(
-    backend,
-    { logits },
-    undefined as never,
-  ) as tf.TensorInfo;
-  const out = map(backend, Operation.Exp, "float32", logs);
-  backend.disposeData(logs.dataId);
-  return out;
-};
-
 const kernels: Record<string, SimdKernel | undefined> = {
   ...elementwiseKernels,
   ...layoutKernels,
@@ -31,7 +18,7 @@ const kernels: Record<string, SimdKernel | undefined> = {
   ...matMulKernels,
   ...gruKernels,
   ...rowKernels,
-  Softmax: softmax,
+  ...choiceKernels,
   ...inPlaceKernels,
 };
 

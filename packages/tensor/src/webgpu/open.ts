@@ -1,5 +1,6 @@
 import { tf } from "../tf.ts";
 import { GpuBackend } from "./backend.ts";
+import { choiceKernels } from "./choices.ts";
 import { gruKernels } from "./gru.ts";
 import { layerKernels } from "./layers.ts";
 import { layoutKernels } from "./layout.ts";
@@ -18,6 +19,7 @@ for (const [kernelName, kernel] of Object.entries({
   ...layerKernels,
   ...layoutKernels,
   ...rowKernels,
+  ...choiceKernels,
   ...gruKernels,
 })) {
   if (tf.getKernel(kernelName, "webgpu")) tf.unregisterKernel(kernelName, "webgpu");

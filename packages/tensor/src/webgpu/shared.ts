@@ -11,6 +11,9 @@ export type GpuKernel = (
 
 export const sizeOf = tf.util.sizeFromShape;
 
+/** A negative index becomes a huge unsigned one, so one comparison finds any outside the table. */
+export const rowOf = (entry: string): string => `let row = u32(indices[${entry}]);`;
+
 /** Makes the tensor `out`, with one thread for each of its values unless `threads` says otherwise. */
 export function produce(
   backend: GpuBackend,

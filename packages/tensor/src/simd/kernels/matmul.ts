@@ -67,6 +67,9 @@ function multiply(
   if (!plain || depth !== bDepth || depth === 0) return undefined;
   const shape = [...batchShape, rows, columns];
   if (sizeOf(shape) === 0) return backend.output(shape);
+  if ((transposeB && rows === 1) || (transposeA && columns === 1)) {
+    return { ...multiplySwapped(backend, a, b, product), shape };
+  }
   const taskDepth = transposeA ? depthOfPart(batch, rows, depth, columns) : depth;
   const parts = Math.ceil(depth / taskDepth);
   const out = backend.output([batch, parts, rows * columns]);
@@ -90,6 +93,26 @@ function multiply(
   const sum = reduce(backend, Reduction.Sum, out, 1, false) as tf.TensorInfo;
   backend.disposeData(out.dataId);
   return { ...sum, shape };
+}
+
+/** A vector reads the same as its transpose, so a Bᵀ is B aᵀ, for which no matrix is turned. */
+function multiplySwapped(
+  backend: SimdBackend,
+  a: tf.TensorInfo,
+  b: tf.TensorInfo,
+  { transposeA, transposeB }: Product,
+): tf.TensorInfo {
+  const turned = ({ dataId, dtype, shape }: tf.TensorInfo): tf.TensorInfo => ({
+    dataId,
+    dtype,
+    shape: [...shape.slice(0, -2), ...shape.slice(-2).reverse()],
+  });
+  return multiply(
+    backend,
+    transposeB ? b : turned(b),
+    transposeA ? a : turned(a),
+    {},
+  ) as tf.TensorInfo;
 }
 
 export const matMulKernels: Record<string, SimdKernel> = {

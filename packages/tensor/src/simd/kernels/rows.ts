@@ -1,7 +1,6 @@
-import type { tf } from "../../tf.ts";
 import type { SimdBackend } from "../backend.ts";
 import { Kernel } from "../codes.ts";
-import { type Inputs, type SimdKernel, sizeOf, taskSize } from "./shared.ts";
+import { type Inputs, type SimdKernel, taskSize } from "./shared.ts";
 
 /** Launches a kernel on a `table`, `indices` in bags, their `weights`, and a vector for each bag. */
 function launchRows(
@@ -41,31 +40,6 @@ function writeVectors(kernel: Kernel): SimdKernel {
   };
 }
 
-/** Launches a kernel along the last axis of `shape`, guided by a mask or by indices. */
-function launchChoices(
-  backend: SimdBackend,
-  kernel: Kernel,
-  shape: number[],
-  outShape: number[],
-  { x, guide, y }: Inputs,
-): tf.TensorInfo {
-  const choices = shape[shape.length - 1];
-  const rows = sizeOf(shape.slice(0, -1));
-  const picks = kernel === Kernel.Pick || kernel === Kernel.PickGradient;
-  const guideRows = guide ? sizeOf(guide.shape) / (picks ? 1 : choices) : 1;
-  const out = backend.output(outShape, x.dtype);
-  const taskRows = taskSize(rows, picks ? 4 : 4 * choices + 32);
-  const pointers = [out, x, guide, y].map((tensor) => backend.pointer(tensor));
-  backend.launch(kernel, Math.ceil(rows / taskRows), [
-    ...pointers,
-    rows,
-    guideRows,
-    4 * choices,
-    taskRows,
-  ]);
-  return out;
-}
-
 export const rowKernels: Record<string, SimdKernel> = {
   GatherRows: writeVectors(Kernel.GatherRows),
   SumRows: writeVectors(Kernel.SumRows),
@@ -79,18 +53,4 @@ export const rowKernels: Record<string, SimdKernel> = {
     launchRows(backend, Kernel.ScatterRows, { ...inputs, table });
     return table;
   },
-  MaskedLogSoftmax: (backend, { logits, mask }) =>
-    launchChoices(backend, Kernel.LogSoftmax, logits.shape, logits.shape, {
-      x: logits,
-      guide: mask,
-    }),
-  MaskedLogSoftmaxGradient: (backend, { dy, y, mask }) =>
-    launchChoices(backend, Kernel.LogSoftmaxGradient, y.shape, y.shape, { x: dy, guide: mask, y }),
-  Pick: (backend, { values, indices }) =>
-    launchChoices(backend, Kernel.Pick, values.shape, values.shape.slice(0, -1), {
-      x: values,
-      guide: indices,
-    }),
-  PickGradient: (backend, { dy, indices }, { shape }: { shape: number[] }) =>
-    launchChoices(backend, Kernel.PickGradient, shape, shape, { x: dy, guide: indices }),
 };

@@ -1,5 +1,5 @@
 import type { SimdBackend } from "../backend.ts";
-import { Kernel, mapAxes, Operation } from "../codes.ts";
+import { Kernel, Operation } from "../codes.ts";
 import { sizeOf, taskSize } from "./shared.ts";
 
 /** Values in memory, with the number of elements between neighbours along each axis. */
@@ -37,16 +37,6 @@ export function launchMap(
     if (inner && strides.every((stride, at) => stride === inner[0] * inner[at + 1]))
       inner[0] *= shape[axis];
     else axes.push([shape[axis], ...strides]);
-  }
-  if (axes.length > mapAxes) {
-    for (let index = 0; index < shape[0]; index++) {
-      const parts = views.map(({ pointer, strides }) => ({
-        pointer: pointer + 4 * index * strides[0],
-        strides: strides.slice(1),
-      }));
-      launchMap(backend, operation, shape.slice(1), parts);
-    }
-    return;
   }
   while (axes.length < 2) axes.push([1, 4, 0, 0, 0]);
   const costly = operation >= Operation.Tanh && operation <= Operation.Softplus;

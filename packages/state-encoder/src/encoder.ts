@@ -24,6 +24,7 @@ import { resourceInput, takeStep, type Vocabulary } from "./steps.ts";
 import { type TrainingPoint, trainNetwork } from "./train.ts";
 import { fitVocabulary } from "./vocabulary.ts";
 
+/** The options of {@link StateEncoder.fit}. */
 export interface EncoderOptions extends KnowledgeOptions, Partial<Architecture>, Partial<Training> {
   /** The weights ω of eq. 2. */
   confidence?: Partial<Record<SignalName, number>>;

@@ -18,6 +18,7 @@ export interface Architecture {
   feedback: boolean;
 }
 
+/** How long, and how hard, the network is trained. */
 export interface Training {
   /** Passes over the log. The weights that did best on validation learners are kept. @defaultValue 3 */
   epochs: number;

@@ -1,9 +1,10 @@
-import { LogError } from "@lp/core";
+import { LogError, withDefaults } from "@lp/core";
 import { type EventLog, selectEvents } from "@lp/encoding";
 import { type EncoderOptions, StateEncoder } from "./encoder.ts";
 import { type PredictionQuality, predictionQuality } from "./metrics.ts";
 import { listItems } from "./resources.ts";
 
+/** Those of {@link StateEncoder.fit}, but `stateSize` and `resourceSize` default to 64 and 32. */
 export interface TraceOptions extends EncoderOptions {
   /** Learners to test on. Without it, every fifth learner of the log is set aside. */
   test?: EventLog;
@@ -13,6 +14,12 @@ export interface TraceOptions extends EncoderOptions {
 export interface Trace extends PredictionQuality {
   learners: { training: number; test: number };
 }
+
+/**
+ * Tracing keeps no state for a policy to read. For the next answer alone, half the paper's widths
+ * are as accurate, and take a third of the arithmetic.
+ */
+const defaults: TraceOptions = { stateSize: 64, resourceSize: 32, transitionSteps: 0 };
 
 /** Sets aside the 5th, 10th, … learner, in order of first appearance. */
 export function holdOutFifth(log: EventLog): { training: EventLog; test: EventLog } {
@@ -47,7 +54,7 @@ export async function traceKnowledge(log: EventLog, options: TraceOptions = {}):
       `${shared} test learner(s) are also in the training log. Each is traced from the test log alone; if its answers were trained on, the scores are too good.`,
     );
   }
-  const encoder = await StateEncoder.fit(training, { transitionSteps: 0, ...options });
+  const encoder = await StateEncoder.fit(training, withDefaults(defaults, options));
   try {
     encoder.addItems(listItems(test, options));
     const assessed = (_: number, row: number): boolean => !Number.isNaN(test.outcome[row]);

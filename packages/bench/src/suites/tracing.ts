@@ -9,6 +9,7 @@ const [part] = process.argv.slice(2);
 const models: Record<string, TraceOptions> = {
   "knowledge model alone": { maxSteps: 0 },
   default: {},
+  "the paper's widths": { stateSize: 128, resourceSize: 64 },
 };
 await useBackend();
 const dbe = await readEvents("dbe-kt22/events.csv");

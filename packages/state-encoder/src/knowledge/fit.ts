@@ -18,6 +18,7 @@ export interface SavedKnowledge extends ResourceTable {
   skillDifficulty: number[];
 }
 
+/** The options of {@link KnowledgeModel.fit}. */
 export interface KnowledgeOptions extends Course, JobOptions {
   /** @defaultValue 1 */
   seed?: number;

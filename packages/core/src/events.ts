@@ -48,4 +48,5 @@ export interface EventColumns extends Columns {
   propensity?: Float64Array;
 }
 
+/** What parts the skills of one event or item, in a file and in a column. */
 export const skillSeparator = ";";

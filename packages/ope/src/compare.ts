@@ -13,6 +13,7 @@ export interface NamedTarget extends Target {
   policy?: PolicyFunction;
 }
 
+/** What {@link comparePolicies} found. */
 export interface PolicyComparison {
   /** Each policy against the logging policy, in the order given. */
   policies: { name: string; evaluation: Evaluation }[];

@@ -27,6 +27,7 @@ export interface Estimates {
   marginalDr?: Estimate;
 }
 
+/** What to do: roll the policy out, try it on a share of learners, keep the old one, or log more. */
 export type Verdict = "deploy" | "trial" | "keep" | "inconclusive";
 
 /** Something that the result takes on trust. Any assumption rules out `deploy`. */

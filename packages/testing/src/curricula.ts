@@ -2,6 +2,7 @@ import type { CatalogItem, Prerequisite } from "@lp/core";
 import fc from "fast-check";
 import { identifier, number } from "./values.ts";
 
+/** Skills, and the links between them. */
 export interface PrerequisiteGraph {
   /** Every prerequisite comes before the skills that need it. */
   skills: string[];

@@ -10,6 +10,7 @@ export type Estimator = (
   options: { gamma: number },
 ) => number | null | Promise<number | null>;
 
+/** What kind of estimator it is, which decides the laws that apply. */
 export interface EstimatorTraits {
   /** It is right in the limit whatever `q` is; the direct method is not. @defaultValue true */
   consistent?: boolean;

@@ -12,11 +12,13 @@ export interface LoggedStep {
   q: number[];
 }
 
+/** One learner's decisions in one session, in order. */
 export interface LoggedEpisode {
   learner: string;
   steps: LoggedStep[];
 }
 
+/** Limits on the size of a generated log. */
 export interface EpisodeConstraints {
   /** @defaultValue 2 to 4, the same throughout a log */
   actions?: number;

@@ -2,6 +2,7 @@ import type { Policy, StateBatch } from "@lp/core";
 import fc from "fast-check";
 import { number } from "./values.ts";
 
+/** How many features a policy reads, and how many actions it chooses among. */
 export interface PolicyShape {
   stateSize: number;
   actions: number;

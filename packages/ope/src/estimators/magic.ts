@@ -10,6 +10,7 @@ import { addEpisodes, emptyTable } from "../sums/table.ts";
 import { vector } from "../vectors.ts";
 import { spreadHorizons, weightedEstimates } from "./weighted.ts";
 
+/** MAGIC's estimate, and the blend that made it. */
 export interface MagicResult {
   /** Its interval is widened by the blend's estimated bias, but is not one to decide on. */
   estimate: Estimate;

@@ -27,6 +27,7 @@ const rules = {
   },
 };
 
+/** How large weights are tamed, at the price of some bias. */
 export interface TemperOptions
   extends Omit<EvaluateOptions, "marginal" | "sensitivity" | "confounding" | "worthwhile"> {
   /**

@@ -17,6 +17,7 @@ export type MeanEstimator = (typeof estimators)[number];
 
 type Bounds = readonly [number, number];
 
+/** Which estimator to bound, by which method, and what is known of the data in advance. */
 export interface BoundOptions
   extends Pick<EvaluateOptions, "gamma" | "horizon" | "confidence" | "policy" | "q"> {
   estimator: MeanEstimator;

@@ -13,6 +13,7 @@ export interface SequenceOptions extends ReturnOptions {
   confidence?: number;
 }
 
+/** The ends of a confidence interval. */
 export interface Interval {
   lower: number;
   upper: number;

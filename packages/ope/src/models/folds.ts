@@ -1,6 +1,7 @@
 import { checkNumber, type DecisionLog, hashText, Random } from "@lp/core";
 import { range } from "../vectors.ts";
 
+/** How learners are divided for cross-fitting. */
 export interface FoldOptions {
   /** Each learner is predicted by a model fitted on the other folds. @defaultValue 3 */
   folds?: number;

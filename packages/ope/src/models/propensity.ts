@@ -11,6 +11,7 @@ import { PropensityModel, type SavedPropensities } from "./propensity-model.ts";
 import { cellsOf, countsOf, type States, takeRows, takeStates } from "./states.ts";
 import { growTree } from "./tree.ts";
 
+/** How the logging policy's model is fitted. */
 export interface PropensityOptions {
   /** @defaultValue 1 */
   seed?: number;

@@ -16,6 +16,7 @@ loopback.addSubnet("127.0.0.0", 8);
 loopback.addAddress("::1", "ipv6");
 
 export function isLoopback(host: string): boolean {
+  if (host === "127.0.0.1") return true; // The usual case, and the list below is slow to ask.
   const bare = host.replace(/^\[|\]$/g, "").toLowerCase();
   const family = isIP(bare);
   return family === 0 ? bare === "localhost" : loopback.check(bare, family === 6 ? "ipv6" : "ipv4");

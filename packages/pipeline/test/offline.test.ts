@@ -32,7 +32,7 @@ const cql = {
   learningRate: 0.005,
   steps: 800,
 };
-const quick = { cql, boldness: [0.2, 0.6, 1], resamples: 200 };
+const quick = { cql, boldness: [0.2, 0.6, 0.9], resamples: 200 };
 const logOf = (problem, options) => decisionColumns(simulateDecisions(problem, options));
 
 async function predict(model, batch) {

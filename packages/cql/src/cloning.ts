@@ -1,20 +1,21 @@
 import {
+  argmax,
   checkNumber,
   type DecisionLog,
   type JobOptions,
-  LpError,
-  type Policy,
   Random,
-  type StateBatch,
   selectEpisodes,
   statesOf,
 } from "@lp/core";
 import { Adam, compile, gatherRows, maskedLogSoftmax, pick, tf, toTensor } from "@lp/tensor";
-import { expand, findLevels, inputCount, type Levels } from "./levels.ts";
+import { ClonedPolicy, type SavedClone, softmaxRows } from "./cloned-policy.ts";
+import { usefulBatch } from "./defaults.ts";
+import { expand, findLevels, inputCount } from "./levels.ts";
 import { drawBatch, inRounds } from "./loop.ts";
-import { forward, inputTable, Network, type SavedNetwork } from "./network.ts";
+import { forward, inputTable, Network } from "./network.ts";
 import { checkLog, sampleEpisodes, stepsThatFit } from "./sample.ts";
 
+/** The options of {@link cloneBehavior}. */
 export interface CloningOptions extends JobOptions {
   /** @defaultValue 1 */
   seed?: number;
@@ -22,37 +23,17 @@ export interface CloningOptions extends JobOptions {
   steps?: number;
 }
 
-export interface SavedClone {
-  network: SavedNetwork;
-  levels: Levels;
-  /** For each action, whether the log ever shows it. */
-  logged: boolean[];
-  temperature: number;
-}
-
-/** A calibrated copy of the logging policy. It never takes an action that the log never shows. */
-export class ClonedPolicy implements Policy {
-  private readonly network: Network;
-
-  constructor(readonly saved: SavedClone) {
-    this.network = new Network(saved.network.shape, saved.network.weights);
-  }
-
-  probabilities(batch: StateBatch): Promise<Float32Array> {
-    return softmaxRows(this.network, batch, this.saved);
-  }
-
-  dispose(): void {
-    this.network.dispose();
-  }
-}
-
 const hidden = 64;
-const batchSize = 256;
+const largestBatch = 256;
+const learningRate = 0.01;
 const heldOutShare = 0.15;
 const heldOutSteps = 10_000;
 const stepsBetweenChecks = 100;
 const temperatures = [0.8, 0.9, 1, 1.1, 1.25, 1.5, 2, 3];
+/** Just under 1, so that some pressure remains against actions that a state never shows. */
+const ratioWeight = 0.95;
+/** Keeps one tiny propensity from taking over a batch. */
+const largestLogRatio = 4;
 
 /**
  * Behaviour cloning, and step 1 of Algorithm 1: fits μ(a|s) with a small network, whose stopping
@@ -72,36 +53,11 @@ export async function cloneBehavior(
   const logged = log.actions.map((_, action) => log.action.includes(action));
   const levels = findLevels(log);
   const { fitting, heldOut } = holdOut(log, random);
-  const rows = fitting.action.map((_, row) => row);
-  const actionCount = log.actions.length;
-
   const network = new Network(
-    { members: 1, inputs: inputCount(levels), hidden, outputs: actionCount },
+    { members: 1, inputs: inputCount(levels), hidden, outputs: logged.length },
     seed,
   );
-  const adam = new Adam(network.parameters, { maxGradientNorm: 1 });
-  const state = toTensor(inputTable(expand(levels, fitting.state), rows.length));
-  const open = new Uint8Array(rows.length * actionCount).map((_, cell) =>
-    logged[cell % actionCount] ? (fitting.mask?.[cell] ?? 1) : 0,
-  );
-  const mask = toTensor({ values: open, shape: [rows.length, actionCount] });
-  const logPropensity =
-    fitting.propensity &&
-    toTensor({ values: Float32Array.from(fitting.propensity, Math.log), shape: [rows.length, 1] });
-  const update = compile((batch: tf.Tensor, action: tf.Tensor) =>
-    adam.minimize((weights) => {
-      const logits = forward(weights, gatherRows(state, batch));
-      const taken = pick(maskedLogSoftmax(logits, gatherRows(mask, batch)), action);
-      if (!logPropensity) return { loss: tf.neg(tf.mean(taken)) };
-      const logRatio = tf.sub(taken, tf.reshape(gatherRows(logPropensity, batch), [-1]));
-      return {
-        loss: tf.mean(
-          tf.sub(tf.mul(tf.exp(tf.minimum(logRatio, largestLogRatio)), ratioWeight), taken),
-        ),
-      };
-    }),
-  );
-
+  const learner = imitator(network, fitting, { levels, logged }, random);
   const heldOutLoss = async (temperature: number): Promise<number> =>
     cloningLoss(
       heldOut,
@@ -109,39 +65,72 @@ export async function cloneBehavior(
     );
   try {
     let best = { loss: Infinity, weights: await network.parameters.export() };
-    const schedule = {
-      ...options,
-      stage: "Modelling the logging policy",
-      steps,
-      learningRate: 0.01,
-    };
-    await inRounds(schedule, async (count, learningRate, done) => {
-      adam.setLearningRate(learningRate);
-      for (let step = 0; step < count; step++) {
-        const batch = drawBatch(rows, batchSize, random);
-        update.run(
-          batch,
-          batch.map((row) => fitting.action[row]),
-        );
-      }
+    const schedule = { ...options, stage: "Modelling the logging policy", steps, learningRate };
+    await inRounds(schedule, async (count, rate, done) => {
+      learner.descend(count, rate);
       if (done > stepsBetweenChecks && done < steps && done % stepsBetweenChecks > 0) return;
       const loss = await heldOutLoss(1);
       if (loss < best.loss) best = { loss, weights: await network.parameters.export() };
     });
     network.parameters.import(best.weights);
-    const losses: number[] = [];
-    for (const temperature of temperatures) losses.push(await heldOutLoss(temperature));
-    const temperature = temperatures[losses.indexOf(Math.min(...losses))];
+    const fits: number[] = [];
+    for (const temperature of temperatures) fits.push(-(await heldOutLoss(temperature)));
+    const temperature = temperatures[argmax(fits)];
     return new ClonedPolicy({ network: await network.export(), levels, logged, temperature });
   } finally {
-    for (const owned of [update, adam, network, state, mask, logPropensity]) owned?.dispose();
+    learner.dispose();
+    network.dispose();
   }
 }
 
-/** Just under 1, so that some pressure remains against actions that a state never shows. */
-const ratioWeight = 0.95;
-/** Keeps one tiny propensity from taking over a batch. */
-const largestLogRatio = 4;
+interface Imitator {
+  descend(steps: number, learningRate: number): void;
+  dispose(): void;
+}
+
+/** Puts `log` on the device, to take gradient steps toward its actions. */
+function imitator(
+  network: Network,
+  log: DecisionLog,
+  { levels, logged }: Pick<SavedClone, "levels" | "logged">,
+  random: Random,
+): Imitator {
+  const rows = log.action.map((_, row) => row);
+  const batchSize = usefulBatch(log, largestBatch);
+  const adam = new Adam(network.parameters, { maxGradientNorm: 1 });
+  const state = toTensor(inputTable(expand(levels, log.state), rows.length));
+  const open = log.mask?.slice() ?? new Uint8Array(rows.length * logged.length).fill(1);
+  for (const [action, shown] of logged.entries()) {
+    for (let cell = action; !shown && cell < open.length; cell += logged.length) open[cell] = 0;
+  }
+  const mask = toTensor({ values: open, shape: [rows.length, logged.length] });
+  const logPropensity =
+    log.propensity &&
+    toTensor({ values: new Float32Array(log.propensity.map(Math.log)), shape: [rows.length, 1] });
+  const update = compile((batch: tf.Tensor, action: tf.Tensor) =>
+    adam.minimize((weights) => {
+      const logits = forward(weights, gatherRows(state, batch));
+      const taken = pick(maskedLogSoftmax(logits, gatherRows(mask, batch)), action);
+      if (!logPropensity) return { loss: tf.neg(tf.mean(taken)) };
+      const logRatio = tf.sub(taken, tf.reshape(gatherRows(logPropensity, batch), [-1]));
+      const ratio = tf.exp(tf.minimum(logRatio, largestLogRatio));
+      return { loss: tf.mean(tf.sub(tf.mul(ratio, ratioWeight), taken)) };
+    }),
+  );
+  return {
+    descend(steps, rate): void {
+      adam.setLearningRate(rate);
+      for (let step = 0; step < steps; step++) {
+        const batch = drawBatch(rows, batchSize, random);
+        const taken = batch.map((row) => log.action[row]);
+        update.run(batch, taken);
+      }
+    },
+    dispose(): void {
+      for (const owned of [update, adam, state, mask, logPropensity]) owned?.dispose();
+    },
+  };
+}
 
 function cloningLoss(
   { action, actions, propensity }: DecisionLog,
@@ -167,45 +156,4 @@ function holdOut(log: DecisionLog, random: Random): { fitting: DecisionLog; held
   if (rest.action.length === 0 || heldOut.action.length === 0)
     return { fitting: log, heldOut: log };
   return { fitting: sampleEpisodes(rest, stepsThatFit(log), random), heldOut };
-}
-
-/** No open action's probability falls to zero, which no importance ratio could divide by. */
-const lowestLogit = -20;
-
-async function softmaxRows(
-  network: Network,
-  { rows, state, mask }: StateBatch,
-  { levels, logged, temperature }: Omit<SavedClone, "network">,
-): Promise<Float32Array> {
-  const [inputs, { outputs }] = [levels.length, network.shape];
-  if (state.length !== rows * inputs || (mask && mask.length !== rows * outputs)) {
-    throw new LpError(
-      `Expected ${rows} rows of ${inputs} features and, in any mask, ${outputs} actions; got ${state.length} features in all${mask ? ` and ${mask.length} flags` : ""}.`,
-    );
-  }
-  const probabilities = new Float32Array(rows * outputs);
-  await network.eachRow(expand(levels, state), rows, (row, logits, start) => {
-    const first = row * outputs;
-    const isOpen = (action: number): boolean => logged[action] && mask?.[first + action] !== 0;
-    let highest = -Infinity;
-    for (let action = 0; action < outputs; action++) {
-      if (isOpen(action)) highest = Math.max(highest, logits[start + action]);
-    }
-    let total = 0;
-    for (let action = 0; action < outputs; action++) {
-      if (!isOpen(action)) continue;
-      probabilities[first + action] = Math.exp(
-        Math.max(lowestLogit, (logits[start + action] - highest) / temperature),
-      );
-      total += probabilities[first + action];
-    }
-    for (let action = 0; action < outputs && total > 0; action++)
-      probabilities[first + action] /= total;
-  });
-  if (state.some((value) => !Number.isFinite(value))) {
-    throw new LpError(
-      "A state has a feature that is not a finite number. Fill in what is missing.",
-    );
-  }
-  return probabilities;
 }

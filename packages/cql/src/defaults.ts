@@ -3,6 +3,11 @@ import type { DecisionLog } from "@lp/core";
 import { distinctShare } from "./distinct.ts";
 import type { CqlSettings } from "./settings.ts";
 
+/** A batch of more than an eighth of the log only repeats its rows, at the cost of a large one. */
+export function usefulBatch({ action }: DecisionLog, batchSize: number): number {
+  return Math.min(batchSize, Math.max(32, 2 ** Math.ceil(Math.log2(action.length / 16))));
+}
+
 /** Enough for value to travel back along an episode, without going over a small log too often. */
 export function defaultSteps(
   { action, terminal }: DecisionLog,

@@ -97,10 +97,7 @@ export function sharpnessFor(
   rules: Omit<Improvement, "sharpness">,
 ): number {
   const moved = (sharpness: number): number =>
-    improve(assessment, { ...rules, sharpness }).probabilities.reduce(
-      (sum, probability, cell) => sum + Math.abs(probability - assessment.behavior[cell]),
-      0,
-    );
+    distance(improve(assessment, { ...rules, sharpness }).probabilities, assessment.behavior);
   if (boldness === 0) return 0;
   if (boldness === 1) return sharpest;
   const goal = boldness * moved(sharpest);
@@ -111,4 +108,10 @@ export function sharpnessFor(
     else high = middle;
   }
   return low;
+}
+
+function distance(first: Float32Array, second: Float32Array): number {
+  let total = 0;
+  for (let cell = 0; cell < first.length; cell++) total += Math.abs(first[cell] - second[cell]);
+  return total;
 }

@@ -1,4 +1,5 @@
-export { ClonedPolicy, type CloningOptions, cloneBehavior, type SavedClone } from "./cloning.ts";
+export { ClonedPolicy, type SavedClone } from "./cloned-policy.ts";
+export { type CloningOptions, cloneBehavior } from "./cloning.ts";
 export {
   type Assessment,
   type Decisions,

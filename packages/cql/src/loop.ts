@@ -1,4 +1,4 @@
-import type { JobOptions, Random } from "@lp/core";
+import { type JobOptions, type Random, sum } from "@lp/core";
 
 export interface Schedule extends JobOptions {
   stage: string;
@@ -35,7 +35,7 @@ export function drawBatch(rows: Int32Array, size: number, random: Random): Int32
 /** A pool of row numbers, in which each row stands about in proportion to its `priority`. */
 export function inProportion(priority: Float32Array, random: Random): Int32Array {
   const pool = new Int32Array(4 * priority.length);
-  const spacing = priority.reduce((sum, value) => sum + value, 0) / pool.length;
+  const spacing = sum(priority) / pool.length;
   let filled = 0;
   let credit = random.uniform() * spacing;
   priority.forEach((value, row) => {

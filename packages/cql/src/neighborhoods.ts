@@ -1,4 +1,4 @@
-import type { DecisionLog } from "@lp/core";
+import { argmax, type DecisionLog } from "@lp/core";
 
 /** A k-d tree over logged states. Each leaf counts the actions that were logged in it. */
 export type Neighborhoods =
@@ -20,7 +20,6 @@ const rowsToChooseCut = 2000;
  */
 export function buildNeighborhoods(log: DecisionLog, leafSize: number): Neighborhoods {
   const { state, stateSize, action } = log;
-
   const spare = new Int32Array(action.length);
 
   function grow(rows: Int32Array): Neighborhoods {
@@ -75,9 +74,6 @@ function widestFeature(
     for (let feature = 0; feature < stateSize; feature++)
       spreads[feature] += Math.abs(state[start + feature] - means[feature]);
   }
-  const feature = spreads.reduce(
-    (widest, spread, at) => (spread > spreads[widest] ? at : widest),
-    0,
-  );
+  const feature = argmax(spreads);
   return { feature, cut: means[feature] };
 }

@@ -1,5 +1,5 @@
 import type { Policy, StateBatch } from "@lp/core";
-import { ClonedPolicy, type SavedClone } from "./cloning.ts";
+import { ClonedPolicy, type SavedClone } from "./cloned-policy.ts";
 import { type Assessment, type Decisions, type Improvement, improve } from "./improve.ts";
 import { expand, type Levels } from "./levels.ts";
 import type { Neighborhoods } from "./neighborhoods.ts";

@@ -1,9 +1,10 @@
-import { checkNumber, Random } from "@lp/core";
+import { checkNumber, mean, Random } from "@lp/core";
 import type { Predict, RegressionData, Regressor } from "@lp/ope";
 import { Adam, compile, gatherRows, pick, tf, toTensor } from "@lp/tensor";
 import { drawBatch, inRounds } from "./loop.ts";
 import { forward, inputTable, Network, type SavedNetwork } from "./network.ts";
 
+/** The options of {@link neuralRegressor}. */
 export interface NeuralRegressorOptions {
   /** Gradient steps for each of FQE's fits. @defaultValue 200 */
   steps?: number;
@@ -31,14 +32,12 @@ export function neuralRegressor({
     const random = Random.fromSeed(seed, "regressor");
     let start: number | Float32Array = seed;
     return async (target) => {
-      const mean = target.reduce((sum, value) => sum + value, 0) / target.length;
-      const unit = Math.sqrt(
-        target.reduce((sum, value) => sum + (value - mean) ** 2, 0) / target.length,
-      );
-      const scaled = Float32Array.from(target, (value) => (unit > 0 ? (value - mean) / unit : 0));
+      const center = mean(target);
+      const unit = Math.sqrt(mean(target.map((value) => (value - center) ** 2)));
+      const scaled = Float32Array.from(target, (value) => (unit > 0 ? (value - center) / unit : 0));
       const fitted = await descend(new Network(shape, start), data, scaled, steps, random);
       start = fitted.weights;
-      return predictor(fitted, mean, unit);
+      return predictor(fitted, center, unit);
     };
   };
 }
@@ -78,14 +77,14 @@ async function descend(
   }
 }
 
-function predictor({ shape, weights }: SavedNetwork, mean: number, unit: number): Predict {
+function predictor({ shape, weights }: SavedNetwork, center: number, unit: number): Predict {
   return async ({ rows, state }) => {
     const network = new Network(shape, weights);
     const values = new Float64Array(rows * shape.outputs);
     try {
       await network.eachRow(state, rows, (row, q, start) => {
         for (let action = 0; action < shape.outputs; action++) {
-          values[row * shape.outputs + action] = mean + unit * q[start + action];
+          values[row * shape.outputs + action] = center + unit * q[start + action];
         }
       });
       return values;

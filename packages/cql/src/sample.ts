@@ -1,4 +1,4 @@
-import { type DecisionLog, LogError, type Random, selectEpisodes } from "@lp/core";
+import { type DecisionLog, LogError, type Random, selectEpisodes, sum } from "@lp/core";
 
 /** Refuses a log that cannot be trained on, naming the first step at fault. */
 export function checkLog(log: DecisionLog): void {
@@ -22,15 +22,10 @@ export function checkLog(log: DecisionLog): void {
     if (!Number.isFinite(reward[step]))
       throw fault(step, "reward", `got ${reward[step]}`, "Give a finite number");
   });
+  if (Number.isFinite(sum(state))) return;
   const cell = state.findIndex((value) => !Number.isFinite(value));
-  if (cell >= 0) {
-    throw fault(
-      Math.floor(cell / stateSize),
-      `state_${cell % stateSize}`,
-      `got ${state[cell]}`,
-      "Give a finite number",
-    );
-  }
+  const [step, column] = [Math.floor(cell / stateSize), `state_${cell % stateSize}`];
+  throw fault(step, column, `got ${state[cell]}`, "Give a finite number");
 }
 
 /** A random choice of whole episodes with about `steps` steps in all, or `log` if it is no larger. */

@@ -13,13 +13,12 @@ export interface CqlSettings extends SupportRule {
   members: number;
   /** Units in each of the two hidden layers. @defaultValue 128 */
   hidden: number;
-  /** @defaultValue 512 */
+  /** A small log uses less: at most an eighth of its steps, or 32. @defaultValue 512 */
   batchSize: number;
   /** In standard deviations of the reward. @defaultValue 0.4 */
   uncertaintyThreshold: number;
   /** At the start; it falls to zero. @defaultValue 0.003 */
   learningRate: number;
-
   /** The share of probability that always follows the logging policy. @defaultValue 0.03 */
   exploration: number;
   /** @defaultValue 1 */
@@ -35,7 +34,6 @@ const defaults: CqlSettings = {
   batchSize: 512,
   uncertaintyThreshold: 0.4,
   learningRate: 0.003,
-
   exploration: 0.03,
   supportRatio: 0.25,
   supportCount: 5,
@@ -51,7 +49,6 @@ const rules: Record<keyof CqlSettings, NumberRule> = {
   batchSize: { integer: true, min: 1, max: 65_536 },
   uncertaintyThreshold: { min: 0 },
   learningRate: { above: 0 },
-
   exploration: { min: 0, max: 1 },
   supportRatio: { min: 0, max: 1 },
   supportCount: { min: 0 },

@@ -6,20 +6,22 @@ import {
   Random,
   statesOf,
 } from "@lp/core";
-import { type ClonedPolicy, cloneBehavior } from "./cloning.ts";
-import { defaultDecay, defaultSteps } from "./defaults.ts";
+import type { ClonedPolicy } from "./cloned-policy.ts";
+import { cloneBehavior } from "./cloning.ts";
+import { defaultDecay, defaultSteps, usefulBatch } from "./defaults.ts";
 import { sharpest } from "./improve.ts";
 import { expand, inputCount } from "./levels.ts";
 import { drawBatch, inProportion, inRounds } from "./loop.ts";
 import { Network } from "./network.ts";
 import { CqlPolicy } from "./policy.ts";
-import { QLearner } from "./q-learner.ts";
+import { QLearner, type StepLosses } from "./q-learner.ts";
 import { checkLog, sampleEpisodes, stepsThatFit } from "./sample.ts";
 import { type CqlSettings, cqlSettings } from "./settings.ts";
 import { similarStates, supportedActions } from "./support.ts";
 import { timelessView } from "./timeless.ts";
-import { buildTransitions, valueScale } from "./transitions.ts";
+import { buildTransitions, type ValueScale, valueScale } from "./transitions.ts";
 
+/** The options of {@link trainCql}. */
 export interface CqlOptions extends Partial<CqlSettings>, JobOptions {
   /** Gradient steps. @defaultValue from 500 to 4,000, by the size of the log and its horizon */
   steps?: number;
@@ -42,6 +44,7 @@ export interface TrainingPoint {
   value: number;
 }
 
+/** What {@link trainCql} gives. */
 export interface CqlTraining {
   /** Greedy among the supported and certain actions, but for its `exploration`. */
   policy: CqlPolicy;
@@ -62,7 +65,8 @@ export async function trainCql(
   fullLog: DecisionLog,
   options: CqlOptions = {},
 ): Promise<CqlTraining> {
-  const settings = cqlSettings(options);
+  const given = cqlSettings(options);
+  const settings = { ...given, batchSize: usefulBatch(fullLog, given.batchSize) };
   const { members, hidden, batchSize, seed, supportRatio, supportCount } = settings;
   const { onProgress, signal } = options;
   checkLog(fullLog);
@@ -72,13 +76,8 @@ export async function trainCql(
   });
   const random = Random.fromSeed(seed, "cql");
   const sample = sampleEpisodes(fullLog, stepsThatFit(fullLog), random);
-  const {
-    log,
-    gamma,
-    hidden: unseen,
-  } = options.timeless
-    ? timelessView(sample, settings.gamma)
-    : { log: sample, gamma: settings.gamma, hidden: [] as number[] };
+  const view = options.timeless ? timelessView(sample, settings.gamma) : undefined;
+  const { log = sample, gamma = settings.gamma } = view ?? {};
 
   const behavior = options.behavior ?? (await cloneBehavior(fullLog, { seed, onProgress, signal }));
   const logging = await behavior.probabilities(statesOf(log)).finally(() => {
@@ -89,14 +88,14 @@ export async function trainCql(
   const supported = supportedActions(statesOf(log), logging, neighborhoods, support);
   const scale = valueScale(log, gamma);
   const levels = behavior.saved.levels.map((values, feature) =>
-    unseen.includes(feature) ? null : values,
+    view?.hidden.includes(feature) ? null : values,
   );
   const inputs = { ...log, state: expand(levels, log.state), stateSize: inputCount(levels) };
   const transitions = buildTransitions(inputs, { gamma, members, scale, supported, random });
   const pool = inProportion(transitions.priority, random);
 
-  const toRewardUnits = scale.unit / scale.rewardUnit;
-  const temperature = standardErrors / Math.sqrt(log.action.length) / toRewardUnits;
+  const temperature =
+    standardErrors / Math.sqrt(log.action.length) / (scale.unit / scale.rewardUnit);
   const weightDecay = checkNumber(
     "weightDecay",
     options.weightDecay ?? defaultDecay(inputs, settings),
@@ -108,33 +107,15 @@ export async function trainCql(
   );
   const learner = new QLearner(network, transitions, { ...settings, temperature, weightDecay });
   const history: TrainingPoint[] = [];
+  const schedule = { ...settings, stage: "Learning action values", steps, onProgress, signal };
   try {
-    const schedule = {
-      stage: "Learning action values",
-      steps,
-      learningRate: settings.learningRate,
-      onProgress,
-      signal,
-    };
     await inRounds(schedule, async (count, learningRate, done) => {
       const draw = (): Int32Array => drawBatch(pool, batchSize, random);
       learner.setLearningRate(learningRate);
       for (let step = 1; step < count; step++) learner.step(draw());
       const losses = await learner.measuredStep(draw());
-      if (
-        !(
-          Math.sqrt(losses.bellmanError) + Math.abs(losses.value) <
-          (10 * scale.bound) / scale.unit + 10
-        )
-      ) {
-        throw diverged(done, settings);
-      }
-      const point = {
-        step: done,
-        bellmanError: toRewardUnits * Math.sqrt(losses.bellmanError),
-        penalty: toRewardUnits * losses.penalty,
-        value: toRewardUnits * losses.value + scale.center / scale.rewardUnit,
-      };
+      if (!isWithinBounds(losses, scale)) throw diverged(done, settings);
+      const point = trainingPoint(done, losses, scale);
       history.push(point);
       options.onPoint?.(point);
     });
@@ -158,6 +139,21 @@ export async function trainCql(
     learner.dispose();
     network.dispose();
   }
+}
+
+function trainingPoint(step: number, losses: StepLosses, scale: ValueScale): TrainingPoint {
+  const toRewardUnits = scale.unit / scale.rewardUnit;
+  return {
+    step,
+    bellmanError: toRewardUnits * Math.sqrt(losses.bellmanError),
+    penalty: toRewardUnits * losses.penalty,
+    value: toRewardUnits * losses.value + scale.center / scale.rewardUnit,
+  };
+}
+
+/** Whether the values are within ten times what the rewards allow. `NaN` is not. */
+function isWithinBounds({ bellmanError, value }: StepLosses, { bound, unit }: ValueScale): boolean {
+  return Math.sqrt(bellmanError) + Math.abs(value) < 10 * (bound / unit + 1);
 }
 
 /** How many standard errors of the mean reward make the unit of Q in the penalty. */

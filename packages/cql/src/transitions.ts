@@ -1,4 +1,4 @@
-import { type DecisionLog, LpError, mean, type Random } from "@lp/core";
+import { type DecisionLog, mean, type Random } from "@lp/core";
 import { buildNeighborhoods, findNeighborhood } from "./neighborhoods.ts";
 
 /** A log as Q-learning reads it, with one row for each step. */
@@ -93,11 +93,8 @@ export function buildTransitions(
     for (let row = episodeOffsets[episode]; row <= last; row++)
       weight.set(learnerWeights, row * members);
   }
-  if (!priority.some((value) => value > 0)) {
-    throw new LpError(
-      "Every episode is one step that was cut off, so no step has a known consequence. Mark real endings as terminal, or log the steps that follow.",
-    );
-  }
+  // Where every episode is one step that was cut off, its reward is all that there is to learn.
+  if (!priority.some((value) => value > 0)) priority.fill(1);
 
   const available = log.mask ?? new Uint8Array(rows * log.actions.length).fill(1);
   const reward = new Float32Array(rows).map(

@@ -118,6 +118,12 @@ test("the penalty holds back a rare action that was lucky", async () => {
   expect(conservative.q[1] - conservative.q[0]).toBeLessThan((plain.q[1] - plain.q[0]) / 2);
 });
 
+test("where every episode is one step that was cut off, it learns from their rewards", async () => {
+  const episodes = repeat(200, (index) => [[0, index % 2, index % 2]]);
+  const { probabilities } = await train(logOf(episodes, { cutOff: () => true }));
+  expect(probabilities[1]).toBeGreaterThan(0.95);
+});
+
 test("a rarely logged action is unsupported in a small log, and supported in a large one", async () => {
   const explored = (count) =>
     logOf(repeat(count, (index) => [index % 50 === 0 ? [0, 1, 1] : [0, 0, 0]]));

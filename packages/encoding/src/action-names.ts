@@ -2,7 +2,7 @@ import { type Columns, LogError, OptionError, type TextColumn } from "@lp/core";
 import { compareText, rowError } from "./columns.ts";
 
 /** The most actions that a log may have. */
-export const actionLimit = 1000;
+const actionLimit = 1000;
 
 const wholeNumber = /^\d+(\.0*)?$/;
 
@@ -17,7 +17,8 @@ export function actionVocabulary(columns: Columns, used: readonly string[], widt
     0,
   );
   if (width > 0 && count === Infinity) {
-    const problem = "actions have names, so it is unclear which one target_0 or q_0 is about";
+    const problem =
+      "actions have names, so it is unclear which one target_0, q_0 or mask_0 is about";
     throw new LogError(place, problem, "Number the actions from 0, in the order of those columns");
   }
   if (width > 0 || count <= actionLimit) {

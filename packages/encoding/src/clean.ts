@@ -1,5 +1,12 @@
 import { type EventColumns, type LearningEvent, LogError, type TextColumn } from "@lp/core";
-import { eventColumns, pickRows, rowError, splitSkills, usedValues } from "./columns.ts";
+import {
+  eventColumns,
+  type NumberColumn,
+  pickRows,
+  rowError,
+  splitSkills,
+  usedValues,
+} from "./columns.ts";
 import { groupRows } from "./group.ts";
 
 /** What a log holds, and what cleaning did to it. */
@@ -60,7 +67,7 @@ export function cleanEvents(input: EventColumns | readonly LearningEvent[]): Eve
   }
 
   const inPlace = rows.length === columns.length && rows.every((row, index) => row === index);
-  const pick = <T extends Float32Array | Float64Array | Int32Array>(column: T): T =>
+  const pick = <T extends NumberColumn>(column: T): T =>
     inPlace ? column : pickRows(column, rows);
   const pickText = ({ codes, values }: TextColumn): TextColumn => ({ codes: pick(codes), values });
   const learnerCodes = owner.subarray(0, rows.length);

@@ -47,12 +47,10 @@ export function splitSkills(joined: string): string[] {
   return [...new Set(skills)].filter((skill) => skill !== "");
 }
 
+export type NumberColumn = Float32Array | Float64Array | Int32Array | Uint8Array;
+
 /** A copy of `column` with the given rows, in their order. */
-export function pickRows<T extends Float32Array | Float64Array | Int32Array | Uint8Array>(
-  column: T,
-  rows: Int32Array,
-  width = 1,
-): T {
+export function pickRows<T extends NumberColumn>(column: T, rows: Int32Array, width = 1): T {
   const picked = new (column.constructor as new (length: number) => T)(rows.length * width);
   for (let index = 0, to = 0; index < rows.length; index++) {
     for (let from = rows[index] * width, end = from + width; from < end; from++) {

@@ -1,10 +1,11 @@
 import { type DecisionColumns, type DecisionLog, hashText, LogError } from "@lp/core";
 import { actionVocabulary, indexActions } from "./action-names.ts";
-import { checkPropensity, pickRows, rowError, usedValues } from "./columns.ts";
+import { checkPropensity, type NumberColumn, pickRows, rowError, usedValues } from "./columns.ts";
 import { groupRows } from "./group.ts";
 import { applyScaler, fitScaler, type Scaler } from "./scaler.ts";
 import { parts, type SplitOptions, splitLearners } from "./split.ts";
 
+/** The options of {@link encodeDecisions}. */
 export interface DecisionOptions {
   /** The actions in order, including any that the log never shows. By default, from the log. */
   actions?: readonly string[];
@@ -14,6 +15,7 @@ export interface DecisionOptions {
   onNotice?: (message: string) => void;
 }
 
+/** What {@link encodeDecisions} gives. */
 export interface EncodedDecisions {
   log: DecisionLog;
   scaler: Scaler;
@@ -30,23 +32,18 @@ export function encodeDecisions(
   options: DecisionOptions = {},
 ): EncodedDecisions {
   checkRows(columns);
-  const { stateSize, targetProbs, q, propensity } = columns;
-  const width = ((targetProbs ?? q)?.length ?? 0) / columns.length;
-  const actions =
-    options.actions ?? actionVocabulary(columns, usedValues(columns.action).values, width);
-  const { file } = columns;
-  if (width > 0 && width !== actions.length) {
-    const problem = `found target_ or q_ columns for ${width} actions, not ${actions.length}`;
-    throw new LogError({ file }, problem, "Give one column for each action");
-  }
+  const { stateSize, targetProbs, q, mask, propensity } = columns;
+  const actions = actionsOf(columns, options.actions);
   if (options.scaler && options.scaler.center.length !== stateSize) {
     const problem = `found ${stateSize} state_ columns, but the model has ${options.scaler.center.length}`;
-    throw new LogError({ file }, problem, "Give the features that the model was trained on");
+    const remedy = "Give the features that the model was trained on";
+    throw new LogError({ file: columns.file }, problem, remedy);
   }
   if (columns.episode && !columns.step) {
     options.onNotice?.("There is no step column, so each row is a one-step episode.");
   }
   const action = indexActions(columns, columns.action, actions);
+  checkAvailable(columns, action, actions.length);
   const logged = actions.map(() => false);
   for (let row = 0; row < action.length; row++) logged[action[row]] = true;
   const scaler =
@@ -54,7 +51,7 @@ export function encodeDecisions(
 
   const { rows, ...episodes } = groupEpisodes(columns);
   const inPlace = rows.every((row, index) => row === index);
-  const pick = <T extends Float32Array | Float64Array | Int32Array>(column: T, size = 1): T =>
+  const pick = <T extends NumberColumn>(column: T, size = 1): T =>
     inPlace ? column : pickRows(column, rows, size);
   const log: DecisionLog = {
     actions,
@@ -64,10 +61,33 @@ export function encodeDecisions(
     propensity: propensity && pick(propensity),
     stateSize,
     state: pick(applyScaler(scaler, columns.state), stateSize),
-    targetProbs: targetProbs && pick(targetProbs, width),
-    q: q && pick(q, width),
+    mask: mask && pick(mask, actions.length),
+    targetProbs: targetProbs && pick(targetProbs, actions.length),
+    q: q && pick(q, actions.length),
   };
   return { log, scaler, logged };
+}
+
+/** The `given` actions, or else the log's. Any columns by action must have one for each. */
+function actionsOf(columns: DecisionColumns, given?: readonly string[]): readonly string[] {
+  const tables = { target_: columns.targetProbs, q_: columns.q, mask_: columns.mask };
+  const widths = Object.entries(tables).flatMap(([name, table]) =>
+    table ? [{ name, width: table.length / columns.length }] : [],
+  );
+  const actions =
+    given ?? actionVocabulary(columns, usedValues(columns.action).values, widths[0]?.width);
+  const wrong = widths.find(({ width }) => width !== actions.length);
+  if (!wrong) return actions;
+  const problem = `found ${wrong.name} columns for ${wrong.width} actions, not ${actions.length}`;
+  throw new LogError({ file: columns.file }, problem, "Give one column for each action");
+}
+
+function checkAvailable(columns: DecisionColumns, action: Int32Array, width: number): void {
+  const { mask } = columns;
+  const row = mask ? action.findIndex((taken, row) => mask[row * width + taken] === 0) : -1;
+  if (row < 0) return;
+  const remedy = "Give 1 for each action that was available, and 0 for the others";
+  throw rowError(columns, row, `mask_${action[row]}`, "the action taken is masked", remedy);
 }
 
 function checkRows(columns: DecisionColumns): void {

@@ -87,3 +87,13 @@ test("the scaler reads only training learners, and keeps detail under a large of
   const saved = JSON.parse(JSON.stringify(scaler));
   expect(encodeDecisions(columns(rows(-5)), { scaler: saved }).log.state).toEqual(log.state);
 });
+
+test("masks follow their rows, declare the actions, and must allow the action taken", () => {
+  const rows = [{ step: 1, action: 1 }, { step: 0 }];
+  const masked = (...mask) => encodeDecisions(columns(rows, { mask: Uint8Array.from(mask) })).log;
+  const { actions, mask } = masked(0, 1, 1, 1, 0, 0);
+  expect([actions.length, ...mask]).toEqual([3, 1, 0, 0, 0, 1, 1]);
+  expect(() => masked(1, 1, 0, 1)).toThrow(/row 2, column "mask_0"/);
+  const uneven = { mask: new Uint8Array(6).fill(1), targetProbs: new Float64Array(4) };
+  expect(() => encodeDecisions(columns(rows, uneven))).toThrow(/mask_ columns for 3 actions/);
+});

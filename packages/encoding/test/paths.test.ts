@@ -104,7 +104,7 @@ test("the split in time is 70, 15, 15 within each learner, whose first event tra
   const held = selectEvents(log, (_, row) => part[row] === parts.test);
   expect(historyOf(held, 0).map(({ item }) => item)).toEqual(["i2", "i1", "i0"]);
   expect(held.summary).toMatchObject({ rows: 3, learners: 1, items: 3 });
-  expect(() => splitInTime(log, { test: 0.9 })).toThrow("less than 1");
+  expect(() => splitInTime(log, { test: 0.9 })).toThrow("below 1");
 });
 
 test("a history gives back the events that went in", () => {

@@ -2,6 +2,7 @@ import { Random, textColumn } from "@lp/core";
 import { parts, splitLearners } from "@lp/encoding";
 import {
   bestTrial,
+  checkOfflineConfig,
   evaluateLog,
   evaluateModel,
   OfflinePolicy,
@@ -32,7 +33,7 @@ const cql = {
   learningRate: 0.005,
   steps: 800,
 };
-const quick = { cql, boldness: [0.2, 0.6, 0.9], resamples: 200 };
+const quick = { cql, boldness: [0.2, 0.6, 1], resamples: 200 };
 const logOf = (problem, options) => decisionColumns(simulateDecisions(problem, options));
 
 async function predict(model, batch) {
@@ -50,7 +51,7 @@ describe("a problem with delayed effects", () => {
   let [model, report, truth, leaked] = [];
   beforeAll(async () => {
     const before = tf.memory().numTensors;
-    ({ model, report } = await trainOffline(log, quick));
+    ({ model, report } = await trainOffline(log, { ...quick, boldness: [0.2, 0.6, 0.9] }));
     leaked = tf.memory().numTensors - before;
     truth = gain(problem, await predict(model, problem.cells));
   });
@@ -70,6 +71,17 @@ describe("a problem with delayed effects", () => {
     expect(leaked).toBe(0);
     const text = JSON.stringify(model);
     expect(log.learner.values.filter((name) => text.includes(`"${name}"`))).toEqual([]);
+  });
+
+  test("the model holds every setting, given or not", () => {
+    expect(model.config).toMatchObject({
+      split: { validation: 0.2, test: 0.3 },
+      confidence: 0.95,
+      resamples: 200,
+      valueModel: "linear",
+      cql: { ...cql, conservatism: 0.7, timeless: false },
+    });
+    expect(checkOfflineConfig(model.config)).toEqual(model.config);
   });
 
   test("on its own training log, a policy is evaluated on the test learners alone", async () => {

@@ -23,6 +23,7 @@ export interface Reward<Context> {
   itemize(context: Context): ItemizedReward;
 }
 
+/** The options of {@link composeReward}. */
 export interface ComposeOptions {
   /** New weights, by the name of the term. A weight of 0 turns a term off. */
   weights?: Readonly<Record<string, number | undefined>>;

@@ -42,6 +42,7 @@ const terms = [
   { name: "difficultyAlignment", weight: 0, value: difficultyAlignment },
 ];
 
+/** The options of {@link learningReward}. */
 export interface LearningRewardOptions {
   /** By the name of the term. `latency` and `difficultyAlignment` are off until given a weight. */
   weights?: Readonly<Record<string, number | undefined>>;

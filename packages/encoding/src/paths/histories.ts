@@ -1,13 +1,7 @@
-import {
-  checkNumber,
-  type LearningEvent,
-  OptionError,
-  type TextColumn,
-  withDefaults,
-} from "@lp/core";
+import { type LearningEvent, type TextColumn, withDefaults } from "@lp/core";
 import { cleanEvents, type EventLog } from "../clean.ts";
 import { splitSkills } from "../columns.ts";
-import { parts, type SplitOptions } from "../split.ts";
+import { parts, type SplitOptions, splitShares } from "../split.ts";
 
 /** One learner's events as plain objects, oldest first. An unknown item has the id `""`. */
 export function historyOf(log: EventLog, learner: number): LearningEvent[] {
@@ -53,12 +47,7 @@ export function selectEvents(
  * rounded so that everyone's first event trains.
  */
 export function splitInTime(log: EventLog, options?: SplitOptions): Uint8Array {
-  const { validation, test } = withDefaults({ validation: 0.15, test: 0.15 }, options);
-  checkNumber("split.validation", validation, { min: 0 });
-  checkNumber("split.test", test, { min: 0 });
-  if (validation + test >= 1) {
-    throw new OptionError("split.validation and split.test must add up to less than 1.");
-  }
+  const { validation, test } = splitShares(withDefaults({ validation: 0.15, test: 0.15 }, options));
   const part = new Uint8Array(log.length).fill(parts.train);
   for (let learner = 0; learner < log.learner.values.length; learner++) {
     const [start, end] = log.learnerOffsets.subarray(learner, learner + 2);

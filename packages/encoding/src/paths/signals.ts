@@ -11,6 +11,7 @@ export const signalNames = [
   "rating",
 ] as const;
 
+/** One of {@link signalNames}. */
 export type SignalName = (typeof signalNames)[number];
 
 /** How to bring each signal to 0–1, as fitted on a training log. Arrays follow `signalNames`. */

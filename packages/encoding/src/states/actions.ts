@@ -29,6 +29,7 @@ export const eventKinds = [
   "hint",
   "other",
 ] as const;
+/** One of {@link eventKinds}. */
 export type EventKind = (typeof eventKinds)[number];
 export const kinds = { attempt: 0, hinted: 1, example: 2, instruction: 3, hint: 4, other: 5 };
 

@@ -7,13 +7,16 @@ import type { EventEncoding } from "./encoding.ts";
 import { stateFeatures, writeFeatures } from "./features.ts";
 import { Inventory } from "./inventory.ts";
 import { deriveAction, writeMask } from "./masks.ts";
-import { historyWalker, lastTimeOf, stepOutcome } from "./walk.ts";
+import { historyWalker, lastTimeOf, ObservedStep } from "./walk.ts";
 
+/** The options of {@link encodeSessions}. */
 export interface EncodeOptions {
   /** Scores each decision. Without it, every reward is 0. */
   reward?: (step: StepOutcome) => number;
   /** From {@link fitEncoding}, where the log is the one that it was fitted on. */
   optimism?: Optimism;
+  /** Learners' numbers, in the order that their episodes are to take. By default, ascending. */
+  order?: Iterable<number>;
   onNotice?: (message: string) => void;
 }
 
@@ -28,6 +31,7 @@ export interface Optimism {
   byLevel: number[];
 }
 
+/** What {@link encodeSessions} found. */
 export interface SessionSummary {
   sessions: number;
   /** Sessions that the log ends in the middle of. */
@@ -43,7 +47,7 @@ export interface SessionSummary {
 export function encodeSessions(
   events: EventLog,
   encoding: EventEncoding,
-  { reward: score, optimism, onNotice }: EncodeOptions = {},
+  { reward: score, optimism, order, onNotice }: EncodeOptions = {},
 ): { log: DecisionLog; summary: SessionSummary } {
   const { actions } = encoding;
   const scale = rowScaler(encoding.scaler);
@@ -93,7 +97,7 @@ export function encodeSessions(
     observe(_, event, assessment): void {
       if (!taken) return;
       taken = false;
-      pending = stepOutcome(encoding, event, assessment);
+      pending = new ObservedStep(encoding, event, assessment);
       if (optimism?.learners[learner]) {
         const corrected = pending.expected + optimism.byLevel[event.item.level];
         pending.expected = Math.max(0, Math.min(1, corrected));
@@ -110,7 +114,7 @@ export function encodeSessions(
       if (!ended) summary.cutOff++;
     },
   });
-  for (; learner < events.learner.values.length; learner++) {
+  for (learner of order ?? events.learner.values.keys()) {
     walk(events.learnerOffsets[learner], events.learnerOffsets[learner + 1]);
   }
 

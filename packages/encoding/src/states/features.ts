@@ -4,6 +4,7 @@ import { kinds } from "./actions.ts";
 import type { EventEncoding } from "./encoding.ts";
 import { type LearnerMemory, meanAbility } from "./memory.ts";
 
+/** One feature of the state. */
 export interface StateFeature {
   name: string;
   /** A phrase to go before "is at least 2" or, for a flag, a statement. */

@@ -20,6 +20,7 @@ import { type Span, sampleSpans } from "./sample.ts";
 import { fitEventTypes, fitItems, fitTimes } from "./vocabulary.ts";
 import { historyWalker, lastTimeOf } from "./walk.ts";
 
+/** The options of {@link fitEncoding}. */
 export interface FitOptions {
   /** Adds items that the log lacks, overrides its skills, and informs the difficulties. */
   catalog?: readonly CatalogItem[];

@@ -15,7 +15,7 @@ import {
   startsSession,
 } from "./memory.ts";
 import { observationOf } from "./observation.ts";
-import { stepOutcome } from "./walk.ts";
+import { ObservedStep } from "./walk.ts";
 
 /** When and where a decision is to be made. */
 export interface Occasion {
@@ -84,7 +84,7 @@ export class LiveEncoder {
     }
     const decision = isDecision(memory, observation);
     remember(encoding, memory, observation, assessment);
-    return decision ? stepOutcome(encoding, observation, assessment) : undefined;
+    return decision ? new ObservedStep(encoding, observation, assessment) : undefined;
   }
 
   /** The state and the choices for a learner's next decision. Asking changes nothing. */

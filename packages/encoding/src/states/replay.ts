@@ -13,26 +13,43 @@ export class Replay {
   private readonly exposures: number[] = [];
   private readonly seenInSession: boolean[] = [];
   private readonly kinds: number[] = [];
-  private readonly firsts: boolean[] = [];
-  private readonly owned: SkillBelief[][] = [];
+  /** For each event, how many of its learner's events came before it. */
+  private readonly positions: number[] = [];
+  /** For each learner, how many skills they met. */
+  private readonly skillCounts: number[] = [];
+  /**
+   * The belief about a learner's first skill, second skill and so on, each in a list by itself. All
+   * learners share them, so they stay in the processor's cache.
+   */
+  private readonly slots: SkillBelief[][] = [];
+  private readonly slotOf = new Map<SkillBelief, SkillBelief[]>();
   private learner: LearnerMemory | undefined;
 
-  /** Adds the event that `memory` has just remembered. Its beliefs are taken over for reuse. */
+  /** Adds the event that `memory` has just remembered. */
   add(memory: LearnerMemory, item: number, assessment: Assessment): void {
-    const first = memory !== this.learner;
-    this.learner = memory;
-    if (first) this.owned.push([]);
-    for (const belief of memory.current) {
-      if (belief.practice === 1) this.owned[this.owned.length - 1].push(belief);
+    if (memory !== this.learner) {
+      this.learner = memory;
+      this.slotOf.clear();
+      this.skillCounts.push(0);
     }
-    this.firsts.push(first);
+    const slots = memory.current.map((record) => this.slotFor(record));
+    this.skillCounts[this.skillCounts.length - 1] = this.slotOf.size;
+    this.positions.push(memory.events - 1);
     this.items.push(item);
     this.outcomes.push(assessment.outcome);
-    this.beliefs.push(memory.current);
+    this.beliefs.push(slots.length === 1 ? slots[0] : slots.flat());
     this.clocks.push(assessment.clock);
     this.exposures.push(assessment.exposure);
     this.seenInSession.push(assessment.seenInSession);
     this.kinds.push(assessment.kind);
+  }
+
+  private slotFor(record: SkillBelief): SkillBelief[] {
+    const { slots, slotOf } = this;
+    slots[slotOf.size] ??= [{ ...record }];
+    const slot = slotOf.get(record) ?? slots[slotOf.size];
+    slotOf.set(record, slot);
+    return slot;
   }
 
   /** The share of attempts at which a hint was asked for. */
@@ -43,8 +60,7 @@ export class Replay {
 
   /** Each answer to an item that was new to its learner, with how many events they had before it. */
   *firstSights(): Generator<[event: number, position: number]> {
-    for (let event = 0, position = 0; event < this.items.length; event++, position++) {
-      if (this.firsts[event]) position = 0;
+    for (const [event, position] of this.positions.entries()) {
       if (this.exposures[event] === 0 && !Number.isNaN(this.outcomes[event]))
         yield [event, position];
     }
@@ -61,10 +77,11 @@ export class Replay {
     const aptitude = { mean: 0, variance: model.aptitudeVariance };
     const step = new Assessment();
     for (let event = 0, learner = 0; event < success.length; event++) {
-      if (this.firsts[event]) {
+      if (this.positions[event] === 0) {
         aptitude.mean = 0;
         aptitude.variance = model.aptitudeVariance;
-        for (const belief of this.owned[learner++]) {
+        for (let slot = this.skillCounts[learner++] - 1; slot >= 0; slot--) {
+          const belief = this.slots[slot][0];
           belief.offset = 0;
           belief.loading = 1;
           belief.variance = model.skillVariance;

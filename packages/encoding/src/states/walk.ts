@@ -73,18 +73,21 @@ export function lastTimeOf({ time, learnerOffsets }: EventLog): number {
 }
 
 /** An event as a reward sees it, were the learner to go on afterwards. */
-export function stepOutcome(
-  encoding: EventEncoding,
-  event: Observation,
-  assessment: Assessment,
-): StepOutcome {
-  return {
-    outcome: Number.isNaN(event.outcome) ? undefined : event.outcome,
-    expected: assessment.expected,
-    taught: assessment.taught,
-    aided: assessment.kind !== kinds.attempt,
-    relativeTime: Number.isNaN(event.relativeTime) ? undefined : event.relativeTime,
-    continued: true,
-    expectedContinuation: encoding.continuation,
-  };
+export class ObservedStep implements StepOutcome {
+  outcome: number | undefined;
+  expected: number;
+  taught: number;
+  aided: boolean;
+  relativeTime: number | undefined;
+  continued: boolean | undefined = true;
+  expectedContinuation: number;
+
+  constructor(encoding: EventEncoding, event: Observation, assessment: Assessment) {
+    this.outcome = Number.isNaN(event.outcome) ? undefined : event.outcome;
+    this.expected = assessment.expected;
+    this.taught = assessment.taught;
+    this.aided = assessment.kind !== kinds.attempt;
+    this.relativeTime = Number.isNaN(event.relativeTime) ? undefined : event.relativeTime;
+    this.expectedContinuation = encoding.continuation;
+  }
 }

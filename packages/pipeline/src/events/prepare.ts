@@ -12,7 +12,10 @@ import {
   encodeSessions,
   type FitOptions,
   fitEncoding,
+  parts,
   type SessionSummary,
+  type SplitOptions,
+  splitLearners,
 } from "@lp/encoding";
 import { type LearningRewardOptions, learningReward, type Reward } from "@lp/rewards";
 
@@ -26,10 +29,14 @@ export interface EventModel {
   };
 }
 
+/** The options of {@link prepareEvents}. */
 export interface EventOptions extends FitOptions {
   reward?: LearningRewardOptions;
+  /** Puts the training learners' episodes first, then the validation and the test learners'. */
+  byPart?: boolean;
 }
 
+/** An event log as episodes, with what was found in it. */
 export interface EncodedEvents {
   log: DecisionLog;
   summary: EventSummary & SessionSummary;
@@ -53,12 +60,22 @@ export function prepareEvents(
   const { log, summary } = encodeSessions(events, encoding, {
     reward: reward.total,
     optimism,
+    order: options.byPart ? orderByPart(events.learner.values, options.split) : undefined,
     onNotice: options.onNotice,
   });
   const weights = Object.fromEntries(reward.terms.map(({ name, weight }) => [name, weight]));
   const ownTerms = options.reward?.terms?.map(({ name }) => name) ?? [];
   const model = { encoder: encoding, reward: { weights, ownTerms } };
   return { log, model, summary: { ...events.summary, ...summary } };
+}
+
+function* orderByPart(learners: readonly string[], split?: SplitOptions): Generator<number> {
+  const assigned = splitLearners(learners, split);
+  for (const part of Object.values(parts)) {
+    for (let learner = 0; learner < assigned.length; learner++) {
+      if (assigned[learner] === part) yield learner;
+    }
+  }
 }
 
 /** Encodes an event log as a saved model would. */

@@ -22,6 +22,7 @@ export interface TutorRequest extends Occasion {
   memory: LearnerMemory;
 }
 
+/** What a tutor decided for one learner. */
 export interface TutorDecision {
   /** The state and mask, and the means to list or draw the items of any action. */
   situation: Situation;
@@ -37,6 +38,7 @@ export interface TutorDecision {
   };
 }
 
+/** A policy at work on live learners. */
 export interface EventTutor extends Tutor<LearnerMemory> {
   readonly encoder: LiveEncoder;
   /** Like `choose`, but with the probabilities, and with each learner's course and allowed items. */

@@ -55,7 +55,7 @@ export function prepareDataset(source: LogSource, options: OfflineOptions): Data
       file,
     };
   }
-  const { log, model } = prepareEvents(source, options);
+  const { log, model } = prepareEvents(source, { ...options, byPart: true });
   return { ...divide(log, file, options), encoding: { kind: "events", model }, file };
 }
 
@@ -78,8 +78,36 @@ export function encodeAs(
 
 /** The episodes of the learners in one part. */
 export function partOf(log: DecisionLog, part: keyof Parts, split?: SplitOptions): DecisionLog {
-  const assigned = splitLearners(log.learners, split);
-  return selectEpisodes(log, (episode) => assigned[log.episodeLearner[episode]] === parts[part]);
+  return episodesOf(log, splitLearners(log.learners, split), part);
+}
+
+/** Where the part's episodes lie together, as an event log's do, nothing is copied. */
+function episodesOf(log: DecisionLog, assigned: Uint8Array, part: keyof Parts): DecisionLog {
+  const belongs = (learner: number): boolean => assigned[learner] === parts[part];
+  const first = log.episodeLearner.findIndex(belongs);
+  const end = log.episodeLearner.findLastIndex(belongs) + 1;
+  return first >= 0 && log.episodeLearner.subarray(first, end).every(belongs)
+    ? viewEpisodes(log, first, end)
+    : selectEpisodes(log, (episode) => belongs(log.episodeLearner[episode]));
+}
+
+function viewEpisodes(log: DecisionLog, first: number, end: number): DecisionLog {
+  const [from, to] = [log.episodeOffsets[first], log.episodeOffsets[end]];
+  const width = log.actions.length;
+  return {
+    ...log,
+    episodeLearner: log.episodeLearner.subarray(first, end),
+    episodeOffsets: log.episodeOffsets.subarray(first, end + 1).map((offset) => offset - from),
+    terminal: log.terminal.subarray(first, end),
+    action: log.action.subarray(from, to),
+    reward: log.reward.subarray(from, to),
+    propensity: log.propensity?.subarray(from, to),
+    state: log.state.subarray(from * log.stateSize, to * log.stateSize),
+    mask: log.mask?.subarray(from * width, to * width),
+    targetProbs: log.targetProbs?.subarray(from * width, to * width),
+    q: log.q?.subarray(from * width, to * width),
+    sourceRow: log.sourceRow?.subarray(from, to),
+  };
 }
 
 /** With fewer learners than this the evidence is never adequate, so parts may overlap. */
@@ -92,8 +120,9 @@ function divide(
 ): Parts {
   if (log.action.length === 0)
     throw new LogError({ file }, "the log holds no decision", "Give a log with more events");
+  const assigned = splitLearners(log.learners, split);
   const take = (part: keyof Parts): DecisionLog => {
-    const episodes = partOf(log, part, split);
+    const episodes = episodesOf(log, assigned, part);
     if (episodes.action.length > 0) return episodes;
     if (log.learners.length >= handful) {
       throw new LogError(

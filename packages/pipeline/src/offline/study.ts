@@ -48,7 +48,8 @@ interface Validation {
 
 /** More validation steps than this would cost time and hardly change the choice. */
 const mostValidationSteps = 300_000;
-const stepsToScaleBoldness = 5000;
+/** Steps × actions. */
+const cellsToScaleBoldness = 60_000;
 
 /** One log, and all that the policies learned from it share: splits, propensities and judges. */
 export class Study {
@@ -168,11 +169,12 @@ export class Study {
     const { data, config, values, behavior } = this;
     const random = Random.fromSeed(config.seed, "validation");
     const log = sampleEpisodes(data.validation, mostValidationSteps, random);
+    const scalingSteps = Math.max(300, Math.min(5000, cellsToScaleBoldness / log.actions.length));
     const quick = { ...config, resamples: 0, sensitivity: false };
     const axes = findAxes(data.train, featuresOf(data.encoding));
     return {
       judge: await createJudge(log, { values, behavior }, quick),
-      states: statesOf(sampleEpisodes(log, stepsToScaleBoldness, random)),
+      states: statesOf(sampleEpisodes(log, scalingSteps, random)),
       axes,
       strata: strataOf(log, axes),
     };

@@ -14,6 +14,7 @@ export function masteryGain(
   return covered.length > 0 ? checkNumber("The change in mastery", sum) / covered.length : 0;
 }
 
+/** What {@link learningLoad} reads. */
 export interface LoadSignals {
   /** Where it is missing, the usual time is assumed. */
   timeOnTask?: number;

@@ -49,7 +49,7 @@ async function readJson(path: string): Promise<unknown> {
     const line = position ? `, line ${text.slice(0, Number(position)).split("\n").length}` : "";
     const remedy =
       "Save it as UTF-8 JSON: straight double quotes, no comments, and no comma after a last entry";
-    throw new OptionError(`${path}${line}: ${message}. ${remedy}.`);
+    throw new OptionError(`${path}${line}: ${message.replace(/\s+/g, " ")}. ${remedy}.`);
   }
 }
 

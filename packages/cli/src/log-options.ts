@@ -58,7 +58,7 @@ export async function openLog<Result>(
 }
 
 /** Turns Ctrl-C into a rejection, so that any temporary copy of a log is removed. */
-async function untilInterrupted<Result>(
+export async function untilInterrupted<Result>(
   work: (signal: AbortSignal) => Promise<Result>,
 ): Promise<Result> {
   const controller = new AbortController();

@@ -47,7 +47,16 @@ export async function readDecisions(table: Table): Promise<DecisionColumns> {
 /** Which actions each row had open, `[rows, actions]`, if the table says. */
 export async function readMask(table: Table): Promise<Uint8Array | undefined> {
   const fields = familyOf(table.layout, "mask");
-  return fields.length > 0 ? new Uint8Array(await readMatrix(table, fields, flag)) : undefined;
+  const width = fields.length;
+  if (width === 0) return undefined;
+  const mask = new Uint8Array(await readMatrix(table, fields, flag));
+  const closed = rowsWhere(
+    table.length,
+    (row) => !mask.subarray(row * width, (row + 1) * width).includes(1),
+  );
+  if (closed.length === 0) return mask;
+  const remedy = "Give 1 to each action that is available, or remove the row";
+  throw await table.error(closed, fields[0], `${span(fields)} are all 0`, remedy);
 }
 
 /** A probability for each action. Rounding for export may leave their sum a little off. */

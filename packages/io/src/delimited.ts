@@ -27,7 +27,7 @@ export function delimitedPart(database: Database, files: InputFile[], header: He
     consume: (scan: Scan) => Promise<void>,
   ): Promise<void> {
     let readable = files;
-    let padded = true;
+    let padded = header.names.length > 1;
     for (;;) {
       try {
         return await consume(describe(readable, header, preset, padded));
@@ -58,10 +58,12 @@ function describe(
   const named = names.findLastIndex(Boolean) + 1;
   const bare = preset?.bareCells && delimiter === "\t";
   const quote = literal((bare && !quoted) || delimiter === hiveDelimiter ? "" : '"');
+  // In a single column a blank line is an empty cell, which DuckDB keeps only if that is NULL.
+  const nullText = names.length === 1 ? "''" : "chr(2)";
   const from = `read_csv(${fileList(files.map(({ path }) => path))},
     auto_detect = false, hive_partitioning = false, header = false, skip = ${skip},
     delim = ${literal(delimiter)}, quote = ${quote}, escape = ${quote},
-    columns = {${cells.map((cell) => `${cell}: 'varchar'`)}}, null_padding = ${padded}, nullstr = chr(2),
+    columns = {${cells.map((cell) => `${cell}: 'varchar'`)}}, null_padding = ${padded}, nullstr = ${nullText},
     compression = 'none', max_line_size = ${limits.lineBytes})`;
   const spare = cells.slice(named).map((cell) => `trim(${cell}) <> ''`);
   const needed = new Set(preset?.signatures.flat().map(nameKey));

@@ -15,22 +15,12 @@ export async function readSkills(table: Table, field = "skills"): Promise<TextCo
   );
   const names = [...new Set(lists.flat())];
   const crowded = lists.findIndex((list) => list.length > limits.skillsPerRow);
-  if (crowded >= 0 || names.length > limits.skills) {
-    const [count, limit, rows] =
-      crowded >= 0
-        ? [
-            `${figure(lists[crowded].length)} skills in one row`,
-            limits.skillsPerRow,
-            [cells.codes.indexOf(crowded)],
-          ]
-        : [`${figure(names.length)} different skills`, limits.skills, [0]];
-    throw await table.error(
-      rows,
-      field,
-      `there are ${count}, and the limit is ${figure(limit)}`,
-      "Check that this is the column of skills, or group them",
-    );
+  if (crowded >= 0) {
+    const count = `${figure(lists[crowded].length)} skills in one row`;
+    throw await tooMany(table, field, cells.codes.indexOf(crowded), count, limits.skillsPerRow);
   }
+  if (names.length > limits.skills)
+    throw await tooMany(table, field, 0, `${figure(names.length)} different skills`, limits.skills);
   if (separator === skillSeparator && options.skillSeparator === undefined)
     await checkSeparator(table, field, cells, names);
 
@@ -43,6 +33,22 @@ export async function readSkills(table: Table, field = "skills"): Promise<TextCo
     [...new Set(list.map((name) => clean.get(name)))].filter(Boolean).join(skillSeparator),
   );
   return recode(cells, joined);
+}
+
+function tooMany(
+  table: Table,
+  field: string,
+  row: number,
+  count: string,
+  limit: number,
+): Promise<Error> {
+  const problem = `there are ${count}, and the limit is ${figure(limit)}`;
+  return table.error(
+    [row],
+    field,
+    problem,
+    "Check that this is the column of skills, or group them",
+  );
 }
 
 /** A list as JSON or Python writes it, or else names between separators. */

@@ -8,6 +8,11 @@ import { listed, shown } from "./wording.ts";
 /** Joins the cells of a row that has several columns of skills. */
 export const cellSeparator = "\u001f";
 
+const raggedRemedies = {
+  [raggedRow.short]: "Complete or remove the row; a file that was cut short ends this way",
+  [raggedRow.long]: "Put a cell that holds the separator, such as a decimal comma, in quotes",
+};
+
 /** A row's cell as SQL, and whether that is text which has yet to be parsed. */
 export interface Cell {
   sql: string;
@@ -68,29 +73,7 @@ export class Table {
     );
     table.types = new Map(columns.map((column) => [column.column_name, column.column_type]));
     table.complete = complete;
-    const groups = await database.rows<{ skip: string | null; count: number; first: number }>(
-      `select skip, count(*)::int as count, min(position)::int as first from ${rows} group by skip order by first`,
-    );
-    for (const { skip, count, first } of groups) {
-      if (skip === raggedRow.short || skip === raggedRow.long) {
-        const remedy =
-          skip === raggedRow.short
-            ? "Complete or remove the row; a file that was cut short ends this way"
-            : "Put a cell that holds the separator, such as a decimal comma, in quotes";
-        throw new LogError(
-          await table.placeOf(first),
-          `the row has ${skip} cells than the header`,
-          remedy,
-        );
-      }
-      if (skip === emptyRow) reading.emptyRows += count;
-      else reading.rows += count;
-      if (skip === null) table.length = count;
-      else if (skip !== emptyRow) table.countDropped(skip, count);
-    }
-    if (groups.some(({ skip }) => skip !== null))
-      await table.replace(`select * exclude place from ${rows} where skip is null`);
-    else await table.findPositions();
+    await table.dropSkipped();
     if (complete && reading.format === "delimited" && table.length > 1) await table.dropTotals();
     return table;
   }
@@ -167,6 +150,26 @@ export class Table {
       problem + more,
       remedy,
     );
+  }
+
+  /** Counts the rows by their reason to be skipped, and keeps those that have none. */
+  private async dropSkipped(): Promise<void> {
+    const { database, reading } = this.source;
+    const groups = await database.rows<{ skip: string | null; count: number; first: number }>(
+      `select skip, count(*)::int as count, min(position)::int as first from ${this.rows} group by skip order by first`,
+    );
+    for (const { skip, count, first } of groups) {
+      if (skip === raggedRow.short || skip === raggedRow.long) {
+        const problem = `the row has ${skip} cells than the header`;
+        throw new LogError(await this.placeOf(first), problem, raggedRemedies[skip]);
+      }
+      if (skip === emptyRow) reading.emptyRows += count;
+      else reading.rows += count;
+      if (skip === null) this.length = count;
+      else if (skip !== emptyRow) this.countDropped(skip, count);
+    }
+    if (groups.every(({ skip }) => skip === null)) await this.findPositions();
+    else await this.replace(`select * exclude place from ${this.rows} where skip is null`);
   }
 
   private async placeOf(position: number): Promise<{ file: string; row: number }> {

@@ -11,13 +11,13 @@ import { familyOf, layOut } from "./layout.ts";
 import { noticeDropped } from "./log.ts";
 import { readMatrix, readNumbers } from "./numbers.ts";
 import type { ReadOptions } from "./options.ts";
-import { anyNumber, requiredNumber, words } from "./rules.ts";
+import { anyNumber, type NumberRule, requiredNumber, words } from "./rules.ts";
 import { catalogSchema, graphSchema, type Schema, stateSchema } from "./schemas.ts";
 import { readSkills } from "./skills.ts";
 import { openSource } from "./source.ts";
 import { rowsWhere, Table } from "./table.ts";
 import { readIds, readKinds, readText, textAt } from "./text.ts";
-import { counted, shown } from "./wording.ts";
+import { counted, shown, span } from "./wording.ts";
 
 /** States to decide in, as a file gives them. */
 export interface States {
@@ -33,6 +33,8 @@ export interface States {
 export interface StatesOptions extends ReadOptions {
   /** Whether the table may have no `state_0`, as for a policy that was trained with no features. */
   stateless?: boolean;
+  /** How many actions the policy has, and so how many columns any mask must have. */
+  actions?: number;
 }
 
 /** Reads the columns `state_0…` and, if the file has them, `mask_0…`. */
@@ -45,7 +47,11 @@ export function readStates(path: string, options: StatesOptions = {}): Promise<S
       const place = { file: path, row: gap + 1 };
       throw new LogError(place, "the row has no state", "Fill it in, or remove it");
     }
-    const features = familyOf(table.layout, "state");
+    const [features, masks] = ["state", "mask"].map((family) => familyOf(table.layout, family));
+    if (masks.length > 0 && masks.length !== (options.actions ?? masks.length)) {
+      const problem = `there are ${span(masks)}, but the policy has ${options.actions} actions`;
+      throw new LogError({ file: path }, problem, "Give a column for every action, or none");
+    }
     return {
       rows: table.length,
       stateSize: features.length,
@@ -55,6 +61,12 @@ export function readStates(path: string, options: StatesOptions = {}): Promise<S
   });
 }
 
+const difficulty: NumberRule = {
+  ...anyNumber,
+  expected: "a number, or easy, medium or hard",
+  parse: words({ easy: 1, medium: 2, hard: 3 }),
+};
+
 /** Reads a catalog. An item on several rows has the skills of them all, and must agree otherwise. */
 export function readCatalog(path: string, options: ReadOptions = {}): Promise<CatalogItem[]> {
   return readTable(path, catalogSchema, options, async (table) => {
@@ -63,13 +75,8 @@ export function readCatalog(path: string, options: ReadOptions = {}): Promise<Ca
     const skills = await readSkills(table);
     const types = table.has("type") ? await readKinds(table, "type") : undefined;
     const titles = table.has("title") ? await readText(table, "title") : undefined;
-    const level = {
-      ...anyNumber,
-      expected: "a number, or easy, medium or hard",
-      parse: words({ easy: 1, medium: 2, hard: 3 }),
-    };
     const difficulties = table.has("difficulty")
-      ? await readNumbers(table, "difficulty", level)
+      ? await readNumbers(table, "difficulty", difficulty)
       : undefined;
 
     const items: CatalogItem[] = ids.values.map((id) => ({ id, skills: [] }));

@@ -96,6 +96,14 @@ test("states, with and without masks", async () => {
   );
 });
 
+test.each([
+  ["state_0\n1\n\n0\n", "row 2: the row has no state"],
+  ["state_0,mask_0,mask_1\n1,0,1\n1,0,0", 'row 2, column "mask_0": mask_0 to mask_1 are all 0'],
+  ["state_0,mask_0,mask_1,mask_2\n1,0,1,1", "but the policy has 2 actions"],
+])("states that would get a misplaced or empty answer are refused: %j", async (text, message) => {
+  await expect(readStates(save(text), { actions: 2 })).rejects.toThrow(message);
+});
+
 test("a table for a policy with no features has only rows, and perhaps masks", async () => {
   const readStateless = (text) => readStates(save(text), { stateless: true });
   expect(await readStateless("name,class\na,1\nb,2")).toMatchObject({ rows: 2, stateSize: 0 });

@@ -71,16 +71,12 @@ async function evaluate(
   const options = { ...config, ...job };
 
   async function evaluateIfLarge(files: LogFiles): Promise<Evaluation | Log> {
-    const has = (field: string): boolean => field in files.reading.mapped;
-    const canSum =
-      files.kind === "decisions" &&
-      (has("propensity") || has("propensity_0")) &&
-      (model || has("target_0")) &&
-      (config.confounding ?? model?.config.confounding ?? 1) === 1;
-    if (!canSum || files.cells <= cellsInMemory) return files.read();
+    const { confounding = model?.config.confounding ?? 1 } = config;
+    if (confounding !== 1 || !suitsBatches(files, model !== undefined)) return files.read();
     job.onNotice?.("The log is large, so it is evaluated in batches; --in-memory reads it whole.");
     if (model) return pipeline.evaluateModelInBatches(files.batches(), model, options);
-    return (await pipeline.sumBatches(files.batches({ states: !has("q_0") }), options)).result();
+    const states = !("q_0" in files.reading.mapped);
+    return (await pipeline.sumBatches(files.batches({ states }), options)).result();
   }
 
   const read =
@@ -92,6 +88,12 @@ async function evaluate(
   return model
     ? pipeline.evaluateModel(read.columns, model, options)
     : pipeline.evaluateLog(read.columns, options);
+}
+
+function suitsBatches({ kind, cells, reading: { mapped } }: LogFiles, hasModel: boolean): boolean {
+  const hasPropensities = "propensity" in mapped || "propensity_0" in mapped;
+  const hasPolicy = hasModel || "target_0" in mapped;
+  return kind === "decisions" && cells > cellsInMemory && hasPropensities && hasPolicy;
 }
 
 async function sumShard(

@@ -1,4 +1,4 @@
-import { type DecisionColumns, type EventColumns, type JobOptions, percent } from "@lp/core";
+import { type DecisionColumns, type EventColumns, type JobOptions, mean, percent } from "@lp/core";
 import type { Reading } from "@lp/io";
 import { Command } from "commander";
 import { type LogFlags, loadLog, withLogOptions } from "../log-options.ts";
@@ -88,7 +88,7 @@ async function inspectDecisions(
     episodes: log.terminal.length,
     actions: log.actions,
     stateSize: log.stateSize,
-    meanReward: log.reward.reduce((sum, reward) => sum + reward, 0) / log.reward.length,
+    meanReward: mean(log.reward),
   };
 }
 
@@ -101,11 +101,40 @@ function describeColumns(mapped: Reading["mapped"]): string[] {
   }
   const span = (names: readonly string[]): string =>
     names.length > 1 ? `${names[0]} … ${names.at(-1)}` : names[0];
-  return [...families.values()].map((fields) => {
+  const lines = [...families.values()].map((fields) => {
     fields.sort(new Intl.Collator("en", { numeric: true }).compare);
-    const yours = fields.map((field) => mapped[field].join(" + "));
-    return `${span(fields).padEnd(13)} ← ${span(yours)}`;
+    return { ours: span(fields), yours: span(fields.map((field) => mapped[field].join(" + "))) };
   });
+  const width = Math.max(...lines.map(({ ours }) => ours.length));
+  return lines.map(({ ours, yours }) => `${ours.padEnd(width)}  ← ${yours}`);
+}
+
+function factsOf(result: Inspection): Record<string, string> {
+  const { emptyRows, correctRate, firstTime, lastTime } = result;
+  const Rows = figure(result.rows) + (emptyRows > 0 ? ` (and ${figure(emptyRows)} empty)` : "");
+  if (result.kind === "decisions") {
+    return {
+      Rows,
+      Decisions: figure(result.events),
+      Learners: figure(result.learners),
+      Episodes: figure(result.episodes),
+      Actions: figure(result.actions?.length),
+      Features: figure(result.stateSize),
+      Reward: `${result.meanReward?.toPrecision(4)} on average`,
+    };
+  }
+  return {
+    Rows,
+    Events: figure(result.events),
+    Learners: figure(result.learners),
+    Items: figure(result.items),
+    Skills: figure(result.skills),
+    Correct:
+      correctRate === null
+        ? "nothing is assessed"
+        : `${percent(correctRate, 1)} of ${figure(result.answers)} answers`,
+    Times: firstTime ? `${firstTime} to ${lastTime}` : "none",
+  };
 }
 
 function describe(result: Inspection): string {
@@ -115,33 +144,10 @@ function describe(result: Inspection): string {
     Object.entries(entries).flatMap(([key, count]) =>
       count > 0 ? `${figure(count).padStart(9)}  ${word(key)}` : [],
     );
-  const { kind, files, correctRate, firstTime, lastTime } = result;
-  const facts = {
-    Rows:
-      figure(result.rows) +
-      (result.emptyRows > 0 ? ` (and ${figure(result.emptyRows)} empty)` : ""),
-    [kind === "events" ? "Events" : "Decisions"]: figure(result.events),
-    Learners: figure(result.learners),
-    ...(kind === "events"
-      ? {
-          Items: figure(result.items),
-          Skills: figure(result.skills),
-          Correct:
-            correctRate === null
-              ? "nothing is assessed"
-              : `${percent(correctRate, 1)} of ${figure(result.answers)} answers`,
-          Times: firstTime ? `${firstTime} to ${lastTime}` : "none",
-        }
-      : {
-          Episodes: figure(result.episodes),
-          Actions: figure(result.actions?.length),
-          Features: figure(result.stateSize),
-          Reward: `${result.meanReward?.toPrecision(4)} on average`,
-        }),
-  };
+  const { kind, files } = result;
   return [
     `${result.path}: ${kind === "events" ? "an event" : "a decision"} log${files > 1 ? ` in ${figure(files)} files` : ""}`,
-    ...Object.entries(facts).map(([name, fact]) => `  ${name.padEnd(11)}${fact}`),
+    ...Object.entries(factsOf(result)).map(([name, fact]) => `  ${name.padEnd(11)}${fact}`),
     ...section("Columns", describeColumns(result.mapped)),
     ...section("Not read", result.ignored.length > 0 ? [result.ignored.join(", ")] : []),
     ...section("Assumed", result.assumptions),

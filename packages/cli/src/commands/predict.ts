@@ -1,18 +1,21 @@
+import { pipeline } from "node:stream/promises";
 import { type JobOptions, OptionError } from "@lp/core";
-import type { ReadOptions } from "@lp/io";
+import type { ReadOptions, States, StatesOptions } from "@lp/io";
 import type { OfflineModel } from "@lp/pipeline";
 import { Command } from "commander";
-import { withTableOptions } from "../log-options.ts";
+import { untilInterrupted, withTableOptions } from "../log-options.ts";
 import { backendOption, jsonOption, type ModelFlags, startBackend } from "../options.ts";
-import { print, withProgress } from "../terminal.ts";
+import { plain, withProgress } from "../terminal.ts";
 
 type Flags = ReadOptions & Pick<ModelFlags, "backend" | "json">;
 
 interface Prediction {
   actions: readonly string[];
-  /** `[row][action]` */
-  probabilities: number[][];
+  /** `[rows, actions]` */
+  probabilities: Float32Array;
 }
+
+const pieceLength = 65_536;
 
 export function predictCommand(): Command {
   const command = new Command("predict")
@@ -26,7 +29,9 @@ export function predictCommand(): Command {
     .addOption(jsonOption());
   return withTableOptions(command, "Reading the states:", "state_*=feature_*").action(
     async (folder: string, path: string | undefined, flags: Flags) => {
-      print(await withProgress((job) => predict(folder, path, flags, job)), flags.json, describe);
+      const prediction = await withProgress((job) => predict(folder, path, flags, job));
+      const text = flags.json ? asJson(prediction) : asTable(prediction);
+      await pipeline(text, process.stdout, { end: false });
     },
   );
 }
@@ -43,22 +48,43 @@ async function predict(
   const stateless = encoding.kind === "decisions" && encoding.scaler.center.length === 0;
   if (path === undefined && !stateless)
     throw new OptionError(`Give a file of states, as in lp predict ${folder} states.csv.`);
-  const states =
-    path === undefined
-      ? { rows: 1, state: [] }
-      : await (await import("@lp/io")).readStates(path, { ...flags, ...job, stateless });
+  const options = { ...flags, ...job, stateless, actions: actions.length };
+  const states = path === undefined ? { rows: 1, state: [] } : await loadStates(path, options);
   await startBackend(flags.backend, job);
   const { OfflinePolicy } = await import("@lp/pipeline");
-  const table = await new OfflinePolicy(model).predict(states);
-  const probabilities = Array.from({ length: states.rows }, (_, row) =>
-    Array.from(table.subarray(row * actions.length, (row + 1) * actions.length)),
-  );
-  return { actions, probabilities };
+  return { actions, probabilities: await new OfflinePolicy(model).predict(states) };
 }
 
-function describe({ actions, probabilities }: Prediction): string {
+async function loadStates(path: string, options: StatesOptions): Promise<States> {
+  const { readStates } = await import("@lp/io");
+  return untilInterrupted((signal) => readStates(path, { ...options, signal }));
+}
+
+function* asJson(prediction: Prediction): Generator<string> {
+  yield `{"actions":${JSON.stringify(prediction.actions)},"probabilities":[`;
+  yield* inPieces(prediction, (row, index) => `${index > 0 ? "," : ""}${JSON.stringify(row)}`);
+  yield "]}\n";
+}
+
+function* asTable(prediction: Prediction): Generator<string> {
   // The prefix also keeps an action's name from being read as a formula in a spreadsheet.
-  const header = actions.map((name) => `p_${name.replace(/\s/g, " ")}`);
-  const rows = probabilities.map((row) => row.map((value) => value.toPrecision(6)));
-  return [header, ...rows].map((cells) => cells.join("\t")).join("\n");
+  const header = prediction.actions.map((name) => `p_${plain(name.replace(/\s/g, " "))}`);
+  yield `${header.join("\t")}\n`;
+  yield* inPieces(prediction, (row) => `${row.map((value) => value.toPrecision(6)).join("\t")}\n`);
+}
+
+/** The rows as `write` words them. All together they may be longer than a string can be. */
+function* inPieces(
+  { actions, probabilities }: Prediction,
+  write: (row: number[], index: number) => string,
+): Generator<string> {
+  const width = actions.length;
+  let text = "";
+  for (let index = 0; index * width < probabilities.length; index++) {
+    text += write(Array.from(probabilities.subarray(index * width, (index + 1) * width)), index);
+    if (text.length < pieceLength) continue;
+    yield text;
+    text = "";
+  }
+  yield text;
 }

@@ -1,20 +1,22 @@
 import { once } from "node:events";
 import type { Model } from "@lp/serve";
 import { Command } from "commander";
-import { loadCourse } from "../course-options.ts";
-import { backendOption, configOption, parseCount, startBackend } from "../options.ts";
+import { type CourseFlags, loadCourse } from "../course-options.ts";
+import {
+  backendOption,
+  configOption,
+  loadConfig,
+  type ModelFlags,
+  parseCount,
+  startBackend,
+} from "../options.ts";
 import { plain } from "../terminal.ts";
 import { adminCommands, readModel, type StoreFlags, withStoreOption } from "./serve-admin.ts";
 
-interface Flags extends StoreFlags {
-  catalog?: string;
-  prerequisites?: string;
+interface Flags extends StoreFlags, CourseFlags, ModelFlags {
   model?: string;
   port?: number;
   host?: string;
-  seed?: number;
-  config?: string;
-  backend?: Parameters<typeof startBackend>[0];
 }
 
 export function serveCommand(): Command {
@@ -46,11 +48,8 @@ export function serveCommand(): Command {
 
 async function serve(flags: Flags): Promise<void> {
   const onNotice = (message: string): void => console.error(`Note: ${plain(message)}`);
-  const [{ listen, serveConfig }, { readConfig }] = await Promise.all([
-    import("@lp/serve"),
-    import("../config.ts"),
-  ]);
-  const config = await readConfig(flags.config, serveConfig);
+  const { listen, serveConfig } = await import("@lp/serve");
+  const config = await loadConfig(flags.config, serveConfig);
   const { catalog, prerequisites } = await loadCourse(flags, { onNotice });
   if (flags.backend) await startBackend(flags.backend, { onNotice });
   const model: Model | undefined =

@@ -63,10 +63,23 @@ export function describeLearner(
 function numberOf(numbers: ReadonlyMap<string, number>, name: string, kind: string): number {
   const number = numbers.get(name);
   if (number !== undefined) return number;
-  const [example] = numbers.keys();
+  const example = nearestName(numbers.keys(), name);
   const hint =
     example === undefined ? "" : ` Use one of its own, such as ${JSON.stringify(example)}.`;
   throw new OptionError(`The curriculum has no ${kind} ${JSON.stringify(name)}.${hint}`);
+}
+
+/** The first of `names` that opens most like `name`, whatever the case. */
+function nearestName(names: Iterable<string>, name: string): string | undefined {
+  const wanted = String(name).toLowerCase();
+  let best: { name?: string; shared: number } = { shared: -1 };
+  for (const other of names) {
+    const letters = other.toLowerCase();
+    let shared = 0;
+    while (shared < wanted.length && letters[shared] === wanted[shared]) shared++;
+    if (shared > best.shared) best = { name: other, shared };
+  }
+  return best.name;
 }
 
 const [guess, slip, learn] = [0.25, 0.1, 0.1];

@@ -161,6 +161,7 @@ test("bad input is named", () => {
   expect(() => selectCandidates(curriculum, { mastery: [NaN] })).toThrow('mastery of "a"');
   expect(() => selectCandidates(curriculum, { mastery: [] })).toThrow("0 values");
   expect(() => offered(curriculum, { goal: ["toString"] })).toThrow('no skill "toString"');
+  expect(() => offered(buildCurriculum(plain("ab")), { goal: ["B"] })).toThrow('such as "b"');
   expect(() => offered(curriculum, {}, { unlockAt: 0.9 })).toThrow("unlockAt");
 });
 

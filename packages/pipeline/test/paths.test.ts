@@ -187,7 +187,8 @@ test("three bare events still give a path, with no claim; a cycle or a wrong set
   const few = ["x", "y", "z"].map((item, at) => ({ learner: "a", item, outcome: at % 2 }));
   const { report } = await trainPaths(few, { config: { ...config, ppo: { steps: 64 } } });
   expect(report).toMatchObject({ verdict: "inconclusive", judgement: undefined });
-  expect(report.reasons[1]).toContain("about 170 learners");
+  expect(report.reasons[1]).toContain("about 200 learners");
+  expect(report.notices).toEqual([expect.stringContaining('one skill, "general"')]);
   expect(report.examples[1].plan.steps.length).toBeGreaterThan(0);
   const cycle = [
     { prerequisite: "x", skill: "y" },
@@ -203,6 +204,7 @@ test("a logged item that the catalog lacks is never recommended", async () => {
   const { model, report } = await trainPaths(few, options);
   expect(report.notices).toEqual([
     expect.stringContaining('lacks 2 of the log\'s items, such as "x"'),
+    expect.stringContaining("one skill"),
   ]);
   const narrow = await PathTutor.load(model);
   const [{ candidates }] = await narrow.decide([{ memory: narrow.recall(few) }]);

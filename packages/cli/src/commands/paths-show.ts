@@ -93,22 +93,23 @@ const standings: Record<PathModel["verdict"], string> = {
 function describe(plan: Shown): string {
   const who =
     plan.events > 0
-      ? `${plan.learner ?? "The learner"}, after ${plan.events} event${plan.events === 1 ? "" : "s"}`
+      ? `${plan.learner === undefined ? "The learner" : `Learner ${plan.learner}`}, after ${plan.events} event${plan.events === 1 ? "" : "s"}`
       : "A new learner";
   const ending = {
     complete:
-      plan.steps.length > 0 ? "That is expected to meet the goal." : "The goal is already met.",
+      plan.steps.length > 0
+        ? "That is expected to meet the goal."
+        : "The goal is already met, so only review is left.",
     blocked: "No further item is open: all are locked or outside the catalog.",
     learning: "The path goes on, and will change with each real answer.",
   };
   const goal = plan.goal.length > 0 ? plan.goal.join(", ") : "every skill";
-  const goals = plan.skills.filter(({ skill }) => plan.goal.includes(skill));
   return [
     `${who}. Goal: ${goal}.`,
     "",
     ...plan.steps.flatMap(describeStep),
     ...(plan.steps.length > 0 ? [""] : []),
-    ...goals.map((progress) => describeGoal(progress, plan)),
+    ...describeMastery(plan),
     ending[plan.status],
     `The policy's verdict is ${plan.verdict}: ${standings[plan.verdict]}.`,
   ].join("\n");
@@ -118,10 +119,20 @@ function describeStep(step: PathPlan["steps"][number], at: number): string[] {
   const { item, title, skills, success, mastery, expectedMastery } = step;
   const measure = skills.length > 1 ? `mean mastery of its ${skills.length} skills` : "mastery";
   return [
-    `${String(at + 1).padStart(3)}. ${title ? `${title} (${item})` : item}`,
+    `${String(at + 1).padStart(3)}. ${title ? `${title} (${item})` : `Item ${item}`}`,
     `     ${step.reason}`,
     `     Expected score ${percent(success)}; ${measure} ${percent(mastery, 1)} → ${percent(expectedMastery, 1)}.`,
   ];
+}
+
+/** Each skill of the goal or, where all skills are the goal and are mastered, the weakest. */
+function describeMastery(plan: PathPlan): string[] {
+  const goals = plan.skills.filter(({ skill }) => plan.goal.includes(skill));
+  if (goals.length > 0 || plan.status !== "complete" || plan.steps.length > 0) {
+    return goals.map((progress) => describeGoal(progress, plan));
+  }
+  const [{ skill, mastery }] = plan.skills.toSorted((a, b) => a.mastery - b.mastery);
+  return [`The weakest skill is ${skill}, at ${percent(mastery, 1)}.`];
 }
 
 function describeGoal(

@@ -23,5 +23,10 @@ export function settleCourse(log: EventLog, options: Course & JobOptions): Settl
     );
   }
   buildCurriculum(current, prerequisites, { onNotice });
+  if (current.every(({ skills }) => skills.length === 0)) {
+    onNotice?.(
+      `No item lists a skill, so all count as one skill, "general", and a path can only suit their difficulty to the learner. To get paths through topics, give each item's skills in the log or a catalog.`,
+    );
+  }
   return { catalog, prerequisites, current: current.map(({ id }) => id) };
 }

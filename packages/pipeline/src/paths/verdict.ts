@@ -14,6 +14,11 @@ const assumptions = [
   "What a learner was given depended on their logged history alone, and they would do as many items under either policy.",
 ];
 
+/** A fifth more than the bare number, as the share that is set aside varies by chance. */
+function learnersNeeded(judgeShare: number): number {
+  return 10 * Math.round((1.2 * adequateLearners) / judgeShare / 10);
+}
+
 /**
  * The verdict on a path policy. As it rests on a fitted model, it is never `deploy`.
  *
@@ -32,7 +37,7 @@ export function pathVerdict(judged: Judged | undefined, judgeShare = 1): PathVer
       "inconclusive",
       `${judged ? `Only ${judged.learners}` : "No"} learners could be set aside to judge the policy, and at least ${adequateLearners} are needed.`,
       judgeShare > 0
-        ? `That takes a log of about ${Math.ceil(adequateLearners / judgeShare / 10) * 10} learners or more.`
+        ? `That takes a log of about ${learnersNeeded(judgeShare)} learners.`
         : "Set judgeShare above 0 to have it judged.",
     );
   }

@@ -16,19 +16,26 @@ export interface ResourceBlocks {
   tags: Block<Int32Array>;
 }
 
-/**
- * The lists of many {@link Step}s, each `[…shape, width]`. A place that was never written is
- * padding, and also stands for the step that every history starts with.
- */
-export interface StepBlocks extends ResourceBlocks {
+/** Events as the network takes them in, each `[…shape, width]`. */
+export interface EventBlocks extends ResourceBlocks {
   behaviour: Block;
   knowledge: Block;
   feedback: Block;
+}
+
+/** Events as the network is asked about them, each `[…shape, width]`. */
+export interface QuestionBlocks extends ResourceBlocks {
   query: Block;
   /** Of width 1. `weight` is 1 where there is an outcome to predict, and otherwise 0. */
   outcome: Block;
   weight: Block;
 }
+
+/**
+ * The lists of many {@link Step}s. A place that was never written is padding, and also stands for
+ * the step that every history starts with.
+ */
+export type StepBlocks = EventBlocks & QuestionBlocks;
 
 const sizeOf = (shape: number[]): number => shape.reduce((size, length) => size * length);
 
@@ -49,15 +56,24 @@ export function emptyResources({ skillsPerItem }: Vocabulary, shape: number[]): 
   };
 }
 
-export function emptySteps(vocabulary: Vocabulary, shape: number[]): StepBlocks {
+export function emptyEvents(vocabulary: Vocabulary, shape: number[]): EventBlocks {
   return Object.assign(emptyResources(vocabulary, shape), {
     behaviour: floats(...shape, widths.behaviour),
     knowledge: floats(...shape, widths.knowledge),
     feedback: floats(...shape, widths.feedback),
+  });
+}
+
+export function emptyQuestions(vocabulary: Vocabulary, shape: number[]): QuestionBlocks {
+  return Object.assign(emptyResources(vocabulary, shape), {
     query: floats(...shape, widths.query),
     outcome: floats(...shape, 1),
     weight: floats(...shape, 1),
   });
+}
+
+export function emptySteps(vocabulary: Vocabulary, shape: number[]): StepBlocks {
+  return { ...emptyEvents(vocabulary, shape), ...emptyQuestions(vocabulary, shape) };
 }
 
 export function writeResource(blocks: ResourceBlocks, place: number, input: ResourceInput): void {
@@ -74,33 +90,37 @@ export function writeResource(blocks: ResourceBlocks, place: number, input: Reso
   writeList(blocks.features, place, input.features);
 }
 
-export function writeStep(blocks: StepBlocks, place: number, step: Step): void {
+export function writeEvent(blocks: EventBlocks, place: number, step: Step): void {
   writeResource(blocks, place, step);
   writeList(blocks.behaviour, place, step.behaviour);
   writeList(blocks.knowledge, place, step.knowledge);
   writeList(blocks.feedback, place, step.feedback);
+}
+
+export function writeStep(blocks: StepBlocks, place: number, step: Step): void {
+  writeEvent(blocks, place, step);
   writeList(blocks.query, place, step.query);
   if (Number.isNaN(step.outcome)) return;
   blocks.outcome.values[place] = step.outcome;
   blocks.weight.values[place] = 1;
 }
 
-/** Fills each place of a new batch with the row of `table` that `rows` names; −1 is padding. */
+/** Fills each place of `batch` with the row of `table` that `rows` names; −1 is padding. */
 export function gatherSteps(
-  vocabulary: Vocabulary,
+  batch: EventBlocks | QuestionBlocks,
   table: StepBlocks,
-  { values: rows, shape }: Block<Int32Array>,
-): StepBlocks {
-  const batch = emptySteps(vocabulary, shape);
-  for (const name of Object.keys(batch) as (keyof StepBlocks)[]) {
-    const [from, to, width] = [table[name].values, batch[name].values, widthOf(table[name])];
-    for (let place = 0; place < rows.length; place++) {
-      if (rows[place] < 0) continue;
-      const shift = (rows[place] - place) * width;
-      for (let at = place * width, end = at + width; at < end; at++) to[at] = from[at + shift];
+  rows: Int32Array,
+): void {
+  for (const [name, { values }] of Object.entries(batch) as [keyof StepBlocks, Block][]) {
+    const [source, width] = [table[name].values, widthOf(table[name])];
+    values.fill(values instanceof Int32Array ? -1 : 0);
+    for (let place = 0, count = 1; place < rows.length; place += count, count = 1) {
+      const row = rows[place];
+      if (row < 0) continue;
+      while (rows[place + count] === row + count) count++;
+      values.set(source.subarray(row * width, (row + count) * width), place * width);
     }
   }
-  return batch;
 }
 
 /** `[lanes, places]`: 1 for the last places of each lane, as many as the steps that it has `seen`. */

@@ -1,5 +1,5 @@
 import { assign, stopGradient, tf } from "@lp/tensor";
-import type { Block, StepBlocks } from "./blocks.ts";
+import type { Block, EventBlocks } from "./blocks.ts";
 import type { Lanes } from "./lanes.ts";
 import { advance, carriedSize, type Weights } from "./network.ts";
 import type { Tensors } from "./program.ts";
@@ -19,7 +19,7 @@ export class Carry {
 
   read(
     weights: Weights,
-    events: Tensors<StepBlocks>,
+    events: Tensors<EventBlocks>,
     { seen }: Tensors<{ seen: Block }>,
   ): ReturnType<typeof advance> {
     return advance(weights, this.architecture, events, this.earlier, seen);

@@ -3,12 +3,12 @@ import { type EventLog, type SignalName, signalNames } from "@lp/encoding";
 import { Parameters } from "@lp/tensor";
 import {
   type Block,
+  type EventBlocks,
+  emptyEvents,
   emptyResources,
-  emptySteps,
   type ResourceBlocks,
-  type StepBlocks,
+  writeEvent,
   writeResource,
-  writeStep,
 } from "./blocks.ts";
 import type { Forecast } from "./knowledge/belief.ts";
 import { fitKnowledge, type KnowledgeOptions, type SavedKnowledge } from "./knowledge/fit.ts";
@@ -58,7 +58,7 @@ export class StateEncoder {
   private model: KnowledgeModel;
   private readonly network: Network;
   private readonly reader: Reader;
-  private readonly leap: Program<[StepBlocks, { state: Block }], "state">;
+  private readonly leap: Program<[EventBlocks, { state: Block }], "state">;
 
   /** Loads what {@link StateEncoder.export} gave, on the backend in use. */
   constructor({ architecture, vocabulary, knowledge, weights, curve }: SavedEncoder) {
@@ -68,7 +68,7 @@ export class StateEncoder {
     this.model = new KnowledgeModel(knowledge);
     this.network = { architecture, vocabulary, parameters };
     this.reader = new Reader(this.network);
-    this.leap = compileGroups<[StepBlocks, { state: Block }], "state">((events, { state }) => {
+    this.leap = compileGroups<[EventBlocks, { state: Block }], "state">((events, { state }) => {
       const tensors = parameters.tensors();
       return {
         state: transition(tensors, state, embedResources(tensors, events), events.feedback),
@@ -192,8 +192,8 @@ export class StateEncoder {
     await this.reader.catchUp([memory]);
     const { vocabulary } = this.network;
     const event = { learner: "", item: this.model.resources[item].id, time };
-    const events = emptySteps(vocabulary, [1]);
-    writeStep(events, 0, takeStep(this.model, vocabulary, copyMemory(memory), event).step);
+    const events = emptyEvents(vocabulary, [1]);
+    writeEvent(events, 0, takeStep(this.model, vocabulary, copyMemory(memory), event).step);
     const next = copyMemory(memory);
     this.model.anticipate(next.knowledge, item, time);
     const state = { values: memory.state, shape: [1, memory.state.length] };

@@ -1,4 +1,13 @@
-import { type Block, gatherSteps, packSeen, type StepBlocks } from "./blocks.ts";
+import {
+  type Block,
+  type EventBlocks,
+  emptyEvents,
+  emptyQuestions,
+  gatherSteps,
+  packSeen,
+  type QuestionBlocks,
+  type StepBlocks,
+} from "./blocks.ts";
 import type { Vocabulary } from "./steps.ts";
 
 /** Rows of a table that hold a run of one learner's events, to be read from an empty state. */
@@ -15,7 +24,7 @@ export interface Lanes {
 
 /** Some steps of each lane. Each predicts its `next` event from the one before. */
 export interface Chunk {
-  blocks: [events: StepBlocks, next: StepBlocks, earlier: { seen: Block }];
+  blocks: [events: EventBlocks, next: QuestionBlocks, earlier: { seen: Block }];
   /** `[lanes, steps]`: the table's row for each of `next`, or −1. */
   rows: Int32Array;
 }
@@ -24,7 +33,8 @@ const noPiece: Piece = { start: 0, length: 0 };
 
 /**
  * Deals pieces to lanes, and walks along them a chunk at a time. A lane takes a new piece when its
- * own ends, so that little time is spent on padding however much the lengths differ.
+ * own ends, so that little time is spent on padding however much the lengths differ. Each chunk
+ * overwrites the blocks of the one before.
  */
 export function* chunksOf(
   vocabulary: Vocabulary,
@@ -34,8 +44,8 @@ export function* chunksOf(
 ): Generator<Chunk> {
   const current = new Array<Piece>(lanes).fill(noPiece);
   const done = new Array<number>(lanes).fill(0);
-  const gather = (values: Int32Array): StepBlocks =>
-    gatherSteps(vocabulary, table, { values, shape: [lanes, steps] });
+  const events = emptyEvents(vocabulary, [lanes, steps]);
+  const next = emptyQuestions(vocabulary, [lanes, steps]);
   for (;;) {
     const rows = new Int32Array(lanes * steps).fill(-1);
     const previous = rows.slice();
@@ -51,7 +61,9 @@ export function* chunksOf(
       }
     }
     if (current.every((piece) => piece === noPiece)) return;
-    yield { blocks: [gather(previous), gather(rows), { seen: packSeen(done, steps) }], rows };
+    gatherSteps(events, table, previous);
+    gatherSteps(next, table, rows);
+    yield { blocks: [events, next, { seen: packSeen(done, steps) }], rows };
     for (let lane = 0; lane < lanes; lane++) done[lane] += steps;
   }
 }

@@ -9,7 +9,7 @@ import {
   sumRows,
   tf,
 } from "@lp/tensor";
-import type { ResourceBlocks, StepBlocks } from "./blocks.ts";
+import type { EventBlocks, QuestionBlocks, ResourceBlocks } from "./blocks.ts";
 import type { Tensors } from "./program.ts";
 import { maxTypes } from "./resources.ts";
 import type { Architecture } from "./settings.ts";
@@ -96,7 +96,7 @@ export function embedResources(weights: Weights, resources: Tensors<ResourceBloc
 function fuse(
   weights: Weights,
   architecture: Architecture,
-  events: Tensors<StepBlocks>,
+  events: Tensors<EventBlocks>,
   feedback: tf.Tensor,
 ): tf.Tensor {
   const { skills, skillShares, tags } = events;
@@ -129,7 +129,7 @@ function fuse(
 export function advance(
   weights: Weights,
   architecture: Architecture,
-  events: Tensors<StepBlocks>,
+  events: Tensors<EventBlocks>,
   earlier: tf.Tensor,
   seen: tf.Tensor,
 ): { states: tf.Tensor; carried: tf.Tensor } {
@@ -188,7 +188,7 @@ export function masteryShift(weights: Weights, state: tf.Tensor): tf.Tensor {
 export function answerLogits(
   weights: Weights,
   states: tf.Tensor,
-  next: Tensors<StepBlocks>,
+  next: Tensors<QuestionBlocks>,
 ): { byMastery: tf.Tensor; full: tf.Tensor } {
   const resources = embedResources(weights, next);
   const carried = tf.slice(next.query, [0, 0, 0], [-1, -1, 1]);

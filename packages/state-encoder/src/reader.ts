@@ -1,11 +1,18 @@
 import { tf } from "@lp/tensor";
-import { type Block, emptySteps, floats, packSeen, type StepBlocks, writeStep } from "./blocks.ts";
+import {
+  type Block,
+  type EventBlocks,
+  emptyEvents,
+  floats,
+  packSeen,
+  writeEvent,
+} from "./blocks.ts";
 import type { Memory } from "./memory.ts";
 import { advance, carriedSize, masteryShift, type Network } from "./network.ts";
 import { compileGroups, type Program } from "./program.ts";
 
 /** `earlier` and `seen` are as for {@link advance}; `last` is 1 at each lane's last real step. */
-type Inputs = [events: StepBlocks, Record<"earlier" | "seen" | "last", Block>];
+type Inputs = [events: EventBlocks, Record<"earlier" | "seen" | "last", Block>];
 type Output = "carried" | "state" | "shift";
 
 const maxLanes = 64;
@@ -56,13 +63,13 @@ export class Reader {
     const steps = memories[0].pending.length > 2 ? longChunk : 1;
     const counts = memories.map(({ pending }) => Math.min(steps, pending.length));
     const [earlier, last] = [floats(lanes, window, width), floats(lanes, 1, steps)];
-    const events = emptySteps(vocabulary, [lanes, steps]);
+    const events = emptyEvents(vocabulary, [lanes, steps]);
     memories.forEach(({ carried, pending }, lane) => {
       earlier.values.set(carried, lane * window * width);
       last.values[lane * steps + counts[lane] - 1] = 1;
       for (let at = 0; at < counts[lane]; at++) {
         const step = pending[at];
-        if (step) writeStep(events, lane * steps + at, step);
+        if (step) writeEvent(events, lane * steps + at, step);
       }
     });
     const seen = packSeen(

@@ -1,6 +1,6 @@
 import { DivergenceError, type JobOptions, Random } from "@lp/core";
 import { Adam, stopGradient, tf } from "@lp/tensor";
-import type { StepBlocks } from "./blocks.ts";
+import type { EventBlocks, QuestionBlocks, ResourceBlocks } from "./blocks.ts";
 import { Carry } from "./carry.ts";
 import { type Chunk, chunkCount, chunkSteps, chunksOf, type Piece } from "./lanes.ts";
 import { logLossOf } from "./metrics.ts";
@@ -19,8 +19,8 @@ export interface TrainingPoint {
 type Loss = (
   weights: Weights,
   states: tf.Tensor,
-  events: Tensors<StepBlocks>,
-  next: Tensors<StepBlocks>,
+  events: Tensors<EventBlocks>,
+  next: Tensors<QuestionBlocks>,
 ) => tf.Tensor;
 
 const checks = 6;
@@ -134,7 +134,7 @@ function* shuffledForever(pieces: readonly Piece[], random: Random): Generator<P
   for (;;) yield* random.shuffle([...pieces]);
 }
 
-function hideItems({ tags: { values } }: StepBlocks, random: Random): void {
+function hideItems({ tags: { values } }: ResourceBlocks, random: Random): void {
   for (let at = 1; at < values.length; at += 2) if (random.uniform() < itemDropout) values[at] = -1;
 }
 

@@ -1,5 +1,5 @@
 import { open, stat } from "node:fs/promises";
-import type { JobOptions } from "@lp/core";
+import { type JobOptions, LogError } from "@lp/core";
 import type { Log } from "@lp/io";
 import type { Store } from "@lp/serve";
 import type { Course } from "@lp/state-encoder";
@@ -39,7 +39,12 @@ export function loadStoreLog(location: string, job: JobOptions): Promise<Log> {
       import("@lp/serve"),
       import("@lp/encoding"),
     ]);
-    const columns = { ...eventColumns(await readEvents(store, job)), file: store.name };
+    const events = await readEvents(store, job);
+    if (events.length === 0) {
+      const remedy = "Post what came of each recommendation to /v1/outcomes";
+      throw new LogError({ file: store.name }, "the store has no outcomes yet", remedy);
+    }
+    const columns = { ...eventColumns(events), file: store.name };
     const counts = { files: 1, rows: columns.length, emptyRows: 0 };
     const untouched = { mapped: {}, ignored: [], assumptions: [], dropped: {} };
     return {

@@ -282,6 +282,21 @@ test("a model with a fitted item rule keeps to today's catalog, its locks, and e
   ]);
 });
 
+test("prerequisites narrow a fitted item rule's course, and do not replace it", async () => {
+  const coursed = structuredClone(fitted);
+  const inCourse = (id) => Number(id.split("-")[1]) % 2 === 0;
+  for (const item of coursed.encoding.model.encoder.items)
+    item.courses = [inCourse(item.id) ? "a" : "b"];
+  const catalog = [...course.catalog, { id: "later", skills: ["ratio"] }];
+  const prerequisites = [{ prerequisite: "fractions", skill: "ratio" }];
+  const recommender = await open({ catalog, prerequisites, model: coursed });
+  for (let learner = 0; learner < 10; learner++) {
+    const { candidates, fallback, reasons } = await recommender.recommend({ learner, course: "a" });
+    expect([fallback, candidates.filter(({ item }) => !inCourse(item))]).toEqual([false, []]);
+    expect(reasons).toEqual(["It introduces fractions (mastery 20%)."]);
+  }
+});
+
 test("with no true effect, twenty looks at a trial seldom give a deploy", () => {
   const random = Random.fromSeed(1);
   const skewed = (count) => Array.from({ length: count }, () => Math.log(1 - random.uniform()));

@@ -124,6 +124,15 @@ function eraseCommand(): Command {
     });
 }
 
+const consequences: Record<NonNullable<Rollout["change"]>["action"], string> = {
+  deploy: "now serves everyone.",
+  trial: "starts a trial. Promote it again later to judge that.",
+  shadow: "now runs in shadow.",
+  refuse: "is refused, and nothing changes. To try it anyway: --share 0.2 --override REASON",
+  wait: "stays on trial. Promote it again later.",
+  "roll-back": "is withdrawn.",
+};
+
 function describeRollout({ serving, candidate, change }: Rollout): string {
   const role = candidate?.share
     ? `On trial with ${percent(candidate.share, 1)} of learners`
@@ -132,6 +141,7 @@ function describeRollout({ serving, candidate, change }: Rollout): string {
     change?.verdict && `Verdict on ${change.version}: ${change.verdict}`,
     ...(change?.reasons ?? []).map((reason) => `  ${reason}`),
     change?.override && `Overridden: ${change.override}`,
+    change && `${change.version} ${consequences[change.action]}`,
     `Serving: ${serving}`,
     candidate && `${role}: ${candidate.version}`,
   ]

@@ -3,7 +3,7 @@ import { compareText, splitSkills } from "../columns.ts";
 import { withFixedLayout } from "./ability.ts";
 import { type EventKind, eventKinds, kindOfWord, kinds, middleLevel } from "./actions.ts";
 import { type EncodedItem, type EncodedSkill, type EventEncoding, lastOrder } from "./encoding.ts";
-import { buildShelf, type Shelf } from "./shelf.ts";
+import { buildShelf, inShelfOrder, type Shelf } from "./shelf.ts";
 
 export interface Skill extends EncodedSkill {
   /** The place in the encoding's `skills`; beyond its end for one met since. */
@@ -52,6 +52,7 @@ export class Inventory {
   private readonly types = new Map<string, EventType>();
   private readonly shelves = new Map<string | undefined, Shelf>();
   private readonly courses: Set<string | undefined>;
+  private sorted?: Item[];
   private itemCount = 0;
 
   /** With a `catalog`, its items are the ones to serve, whether or not the encoding has them. */
@@ -102,20 +103,21 @@ export class Inventory {
     );
   }
 
-  /** The items that suit `course`, or those of them that are `allowed`. */
-  shelf(course?: string, allowed?: Iterable<string>): Shelf {
-    if (allowed) {
-      // A caller who lists the items knows better than the log which of them suit the course.
-      const ids = new Set(allowed);
-      return buildShelf(this.items.filter(({ id }) => ids.has(id)));
-    }
+  /** The items that suit `course`, or those that are `allowed`; of either, only the open ones. */
+  shelf(course?: string, allowed?: Iterable<string>, isOpen?: (id: string) => boolean): Shelf {
     const key = course !== undefined && this.courses.has(course) ? course : undefined;
-    const cached = this.shelves.get(key);
+    const isWhole = !allowed && !isOpen;
+    const cached = isWhole && this.shelves.get(key);
     if (cached) return cached;
-    const suits = ({ courses }: Item): boolean =>
-      key === undefined || courses.length === 0 || courses.includes(key);
-    const shelf = buildShelf(this.items.filter(suits));
-    this.shelves.set(key, shelf);
+    // A caller who lists the items knows better than the log which of them suit the course.
+    const ids = allowed && new Set(allowed);
+    const suits = ({ id, courses }: Item): boolean =>
+      ids ? ids.has(id) : key === undefined || courses.length === 0 || courses.includes(key);
+    this.sorted ??= inShelfOrder(this.items);
+    const shelf = buildShelf(
+      this.sorted.filter((item) => suits(item) && (isOpen?.(item.id) ?? true)),
+    );
+    if (isWhole) this.shelves.set(key, shelf);
     return shelf;
   }
 

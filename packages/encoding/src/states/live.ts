@@ -25,6 +25,8 @@ export interface Occasion {
   course?: string;
   /** The only items that may be served. Those that the encoder does not know are ignored. */
   allowed?: Iterable<string>;
+  /** Narrows the course's items, or the allowed ones, as prerequisites do. */
+  isOpen?: (item: string) => boolean;
 }
 
 /** An item, how to present it, and its probability given the action. */
@@ -90,7 +92,7 @@ export class LiveEncoder {
   /** The state and the choices for a learner's next decision. Asking changes nothing. */
   situation(
     learner: LearnerMemory,
-    { time = Number.NaN, course, allowed }: Occasion = {},
+    { time = Number.NaN, course, allowed, isOpen }: Occasion = {},
   ): Situation {
     const { encoding, inventory, words } = this;
     let memory = learner;
@@ -99,7 +101,7 @@ export class LiveEncoder {
       memory = Object.assign(new LearnerMemory(encoding), learner);
       openSession(encoding, memory, time);
     }
-    const shelf = inventory.shelf(course || memory.course, allowed);
+    const shelf = inventory.shelf(course || memory.course, allowed, isOpen);
     const mask = new Uint8Array(encoding.actions.length);
     writeMask(encoding, memory, shelf, mask, 0);
     writeFeatures(encoding, memory, this.features);

@@ -30,19 +30,23 @@ export function popularityOf(item: Item): number {
   return item.count + 1;
 }
 
-export function buildShelf(items: readonly Item[]): Shelf {
-  const shelf: Shelf = { bays: new Map(), skillsAtLevel: new Int32Array(levelCount), kinds: 0 };
+/** Skill by skill, in the order in which learners usually meet the skills and their items. */
+export function inShelfOrder(items: readonly Item[]): Item[] {
   const sooner = (a: Item | Skill, b: Item | Skill): number =>
     a.order - b.order || compareText(a.id, b.id);
-  for (const item of items.toSorted((a, b) => sooner(a.topic, b.topic) || sooner(a, b))) {
-    const bay = shelf.bays.get(item.topic) ?? {
-      skill: item.topic,
-      items: [],
-      levels: 0,
-      popularity: new Array<number>(levelCount + kinds.instruction).fill(0),
-      place: shelf.bays.size,
-    };
-    shelf.bays.set(item.topic, bay);
+  return items.toSorted((a, b) => sooner(a.topic, b.topic) || sooner(a, b));
+}
+
+/** Arranges items that are {@link inShelfOrder}. */
+export function buildShelf(items: readonly Item[]): Shelf {
+  const shelf: Shelf = { bays: new Map(), skillsAtLevel: new Int32Array(levelCount), kinds: 0 };
+  let bay: Bay | undefined;
+  for (const item of items) {
+    if (bay?.skill !== item.topic) {
+      const popularity = new Array<number>(levelCount + kinds.instruction).fill(0);
+      bay = { skill: item.topic, items: [], levels: 0, popularity, place: shelf.bays.size };
+      shelf.bays.set(item.topic, bay);
+    }
     shelf.kinds |= item.kinds;
     bay.items.push(item);
     for (let kind = kinds.hinted; kind <= kinds.instruction; kind++) {

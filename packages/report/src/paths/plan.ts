@@ -23,7 +23,8 @@ export function planSection(title: string, plan: PathPlan, graph: Graph): Conten
   return section(
     title,
     paragraph(
-      `With ${counted(plan.events, "event")} known and a goal of ${goal}, the path has ${counted(plan.steps.length, "step")} if each goes as expected.${endings[plan.status]}`,
+      plan.events > 0 && `This learner has ${counted(plan.events, "event")} so far. `,
+      `The goal is ${goal}. The path shows ${counted(plan.steps.length, "step")} toward it, if each goes as expected.${endings[plan.status]}`,
     ),
     pathOnGraph(plan, steps, graph),
     plan.steps.length > 0 &&

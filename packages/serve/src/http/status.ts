@@ -100,7 +100,7 @@ function gaugeTable({ gauges }: Reading): Content {
       State: (name) => stateOf(gauges[name]),
       Response: (name) => wording[name][2],
     },
-    ["Signal", "Response"],
+    ["Signal", "State", "Response"],
   );
 }
 
@@ -138,7 +138,7 @@ function historySection(history: readonly Rollout[]): Content {
         Why: ({ override, reasons }) =>
           override ? html`<strong>Override:</strong> ${override}` : reasons?.[0],
       },
-      ["Why"],
+      ["Change", "Policy", "Verdict", "Why"],
     ),
   );
 }

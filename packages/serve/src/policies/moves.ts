@@ -1,7 +1,8 @@
 import { learnability, listAt, Screening } from "@lp/candidates";
-import { hashText, percent } from "@lp/core";
+import { hashText } from "@lp/core";
 import { type Course, scaffolds, servingRules } from "./course.ts";
 import type { Occasion, Proposal, Showing } from "./policy.ts";
+import { explain } from "./reasons.ts";
 import { Shelf } from "./shelf.ts";
 
 /**
@@ -66,15 +67,7 @@ export function offerMoves(
     rule: "moves",
     complete: screening.complete,
     items: (option) => resolve(moveOf(option)),
-    reasons(option, item): string[] {
-      const skill = skillOf(moveOf(option));
-      const shift = levels[curriculum.itemNumbers.get(item) as number] - from;
-      const reasons = [describeSkill(screening, occasion, skill)];
-      if (progress.item >= 0 && shift !== 0) {
-        reasons.push(`It is ${shift < 0 ? "easier" : "harder"} than the last item.`);
-      }
-      return reasons;
-    },
+    reasons: (option, item) => explain(course, screening, progress, item, skillOf(moveOf(option))),
   };
 }
 
@@ -107,13 +100,4 @@ function chooseSkills(
   );
   const first = same ?? next ?? review ?? best(mastery.keys(), (skill) => -mastery[skill]);
   return first === undefined ? undefined : [first, review ?? first, next ?? review ?? first];
-}
-
-function describeSkill(screening: Screening, { progress }: Occasion, skill: number): string {
-  const { skills } = screening.curriculum.graph;
-  let verb = progress.practice.has(skill) ? "reviews" : "introduces";
-  if (skill === progress.skill) verb = "stays with";
-  const later = screening.leadsTo[skill];
-  const purpose = later >= 0 && later !== skill ? `, which comes before ${skills[later]}` : "";
-  return `It ${verb} ${skills[skill]} (mastery ${percent(progress.mastery[skill])})${purpose}.`;
 }

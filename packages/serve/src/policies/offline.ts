@@ -4,7 +4,8 @@ import { featureIndex, type LearnerMemory, LiveEncoder, type Situation } from "@
 import { type OfflineModel, OfflinePolicy } from "@lp/pipeline";
 import { type Course, servingRules } from "./course.ts";
 import { offerMoves } from "./moves.ts";
-import type { Occasion, Proposal, ServingPolicy, Showing } from "./policy.ts";
+import type { Occasion, Proposal, ServingPolicy } from "./policy.ts";
+import { explain } from "./reasons.ts";
 import { servableEncoding } from "./syllabus.ts";
 
 type Offer = Omit<Proposal, "probabilities">;
@@ -24,13 +25,18 @@ export function offlinePolicy(course: Course, model: OfflineModel): ServingPolic
   const policy = new OfflinePolicy(model);
 
   function fittedOffer(memory: LearnerMemory, occasion: Occasion): [Situation, Offer] {
-    const { allowed, complete } = openItems(course, occasion);
-    const situation = encoder.situation(memory, { ...occasion, allowed });
-    const reasons = (option: number): string[] => [
-      `The policy chose the step "${model.actions[option].replaceAll("_", " ")}", and an item such as the training log gave for it.`,
-    ];
-    const items = (option: number): Showing[] => situation.items(option);
-    return [situation, { actions: model.actions, rule: "own", complete, items, reasons }];
+    const { progress, numbered, time, allowed } = occasion;
+    const screening = new Screening(course.curriculum, { ...progress, ...numbered }, servingRules);
+    const isOpen = openness(course, screening);
+    const situation = encoder.situation(memory, { time, course: occasion.course, allowed, isOpen });
+    const offer: Offer = {
+      actions: model.actions,
+      rule: "own",
+      complete: screening.complete,
+      items: situation.items,
+      reasons: (_, item) => explain(course, screening, progress, item),
+    };
+    return [situation, offer];
   }
 
   return {
@@ -57,16 +63,15 @@ export function offlinePolicy(course: Course, model: OfflineModel): ServingPolic
   };
 }
 
-/** A fitted item rule knows no goal and no prerequisites, so both become a list of allowed items. */
-function openItems(
-  { curriculum, catalog, prerequisites }: Course,
-  { progress, numbered, allowed }: Occasion,
-): { allowed?: readonly string[]; complete: boolean } {
-  const aimed = Boolean(numbered.goal?.length);
-  if (!aimed && prerequisites.length === 0) return { allowed, complete: false };
-  const screening = new Screening(curriculum, { ...progress, ...numbered }, servingRules);
-  const { complete } = screening;
-  const onGoal = (item: number): boolean => !aimed || complete || screening.neededSkill(item) >= 0;
-  const open = catalog.filter((_, item) => onGoal(item) && screening.isOpen(item));
-  return { allowed: open.map(({ id }) => id), complete };
+/** A fitted item rule knows no goal and no prerequisites, so where there are any, they narrow it. */
+function openness(
+  { curriculum, prerequisites }: Course,
+  screening: Screening,
+): ((id: string) => boolean) | undefined {
+  const isAimed = Boolean(screening.learner.goal?.length) && !screening.complete;
+  if (!isAimed && prerequisites.length === 0) return undefined;
+  return (id) => {
+    const item = curriculum.itemNumbers.get(id) as number;
+    return (!isAimed || screening.neededSkill(item) >= 0) && screening.lock(item) < 0;
+  };
 }

@@ -45,7 +45,7 @@ export function advance(course: Course, progress: Progress, event: LearningEvent
     const { streak } = progress;
     progress.streak = outcome >= 0.5 ? Math.max(0, streak) + 1 : Math.min(0, streak) - 1;
   }
-  const { recent, mastery, practice } = progress;
+  const { recent, practice } = progress;
   recent.accuracy = blend(recent.accuracy, outcome);
   recent.hints = blend(recent.hints, hints);
   recent.logSeconds = blend(recent.logSeconds, timeOnTask && Math.log1p(timeOnTask));
@@ -54,13 +54,15 @@ export function advance(course: Course, progress: Progress, event: LearningEvent
   if (item === undefined) return; // It has since left the catalog.
   const skills = listAt(course.curriculum.itemSkills, item);
   progress.item = item;
-  progress.skill = skills.reduce((weakest, skill) =>
-    mastery[skill] < mastery[weakest] ? skill : weakest,
-  );
+  progress.skill = weakestSkill(skills, progress);
   for (const skill of skills) {
     practice.set(skill, { count: (practice.get(skill)?.count ?? 0) + 1, last: progress.events });
   }
   recordAnswer(course.curriculum, progress, item, evidenceOf(course, progress.skill, event));
+}
+
+export function weakestSkill(skills: ReturnType<typeof listAt>, { mastery }: Progress): number {
+  return skills.reduce((weakest, skill) => (mastery[skill] < mastery[weakest] ? skill : weakest));
 }
 
 /** What an event shows of mastery. A right answer with help shows nothing. */

@@ -3,6 +3,7 @@ import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { type DuckDBConnection, type DuckDBDataChunk, DuckDBInstance } from "@duckdb/node-api";
 import duckdb from "@duckdb/node-bindings";
+import { isLpError, LpError } from "@lp/core";
 import { checkOptions, type ReadOptions } from "./options.ts";
 
 interface ArrayType<Values> {
@@ -19,6 +20,15 @@ export function literal(text: string): string {
 /** File names as an SQL list, escaped so that DuckDB does not take them for patterns. */
 export function fileList(files: readonly string[]): string {
   return `[${files.map((file) => literal(file.replace(/[[*?]/g, "[$&]")))}]`;
+}
+
+/** An error for the user, if DuckDB ran out of memory or disk: the file is not at fault then. */
+export function shortageIn(error: unknown): LpError | undefined {
+  if (!(error instanceof Error) || isLpError(error)) return undefined;
+  if (!/^Out of Memory Error|^IO Error.*No space left/.test(error.message)) return undefined;
+  return new LpError(
+    `There is too little memory or disk to read this (${error.message.split("\n")[0]}). Free some, set TMPDIR to a larger disk, or give less at a time.`,
+  );
 }
 
 /** A private DuckDB and a scratch folder, which live for one reading. */
@@ -53,6 +63,8 @@ export class Database {
       // One makes a join of each test for a missing value; the other takes seconds on a wide table.
       await connection.run("set disabled_optimizers = 'in_clause, common_subexpressions'");
       return await work(new Database(connection, folder));
+    } catch (error) {
+      throw shortageIn(error) ?? error;
     } finally {
       options.signal?.removeEventListener("abort", interrupt);
       connection.closeSync();

@@ -9,6 +9,8 @@ import { isObject, type JsonObject, recordsPart } from "./records.ts";
 import { figure } from "./wording.ts";
 import { XapiStatements } from "./xapi.ts";
 
+const usualValueBytes = 2 ** 24;
+
 /** JSON records: in an array, one to a line, or listed under one key of a wrapper. */
 export async function jsonPart(
   database: Database,
@@ -56,23 +58,35 @@ async function loadRecords(database: Database, files: readonly InputFile[]): Pro
   const records = database.newName();
   await database.run(`create table ${records} (file int, json json)`);
   for (const [index, file] of files.entries()) {
-    try {
-      await database.run(`insert into ${records} select ${index}, json from read_json_objects(
+    const load = (valueBytes: number): Promise<void> =>
+      database.run(`insert into ${records} select ${index}, json from read_json_objects(
         ${fileList([file.path])}, format = 'auto', hive_partitioning = false,
-        compression = 'uncompressed', maximum_object_size = ${limits.jsonValueBytes})`);
-    } catch (error) {
-      if (/maximum_object_size/.test((error as Error).message)) {
-        const problem = `a JSON value is over the limit of ${figure(limits.jsonValueBytes)} bytes`;
-        throw new LogError({ file: file.name }, problem, "Write one record on each line");
-      }
-      throw unreadable(
-        error,
-        [file],
-        "Mend the JSON there: it allows no comments, and no comma after a last entry",
-      );
-    }
+        compression = 'uncompressed', maximum_object_size = ${valueBytes})`);
+    // Each thread sets aside twice the largest value, so room for a huge one is made only at need.
+    await load(usualValueBytes)
+      .catch(async (error: Error) => {
+        if (!isTooLarge(error)) throw error;
+        await database.run("reset memory_limit");
+        await load(limits.jsonValueBytes);
+      })
+      .catch((error: Error) => {
+        throw explain(error, file);
+      });
   }
   return records;
+}
+
+function isTooLarge(error: Error): boolean {
+  return error.message.includes("maximum_object_size");
+}
+
+function explain(error: Error, file: InputFile): Error {
+  if (isTooLarge(error)) {
+    const problem = `a JSON value is over the limit of ${figure(limits.jsonValueBytes)} bytes`;
+    return new LogError({ file: file.name }, problem, "Write one record on each line");
+  }
+  const remedy = "Mend the JSON there: it allows no comments, and no comma after a last entry";
+  return unreadable(error, [file], remedy);
 }
 
 /** Every key that any record has, nested as in the records. */
@@ -81,8 +95,11 @@ async function shapeOf(
   records: string,
   files: InputFile[],
 ): Promise<JsonObject> {
+  // Merging keeps kilobytes for each record that it sees, so it sees one of each shape.
+  const examples = `select min(rowid) from ${records} group by json_structure(json)`;
+  const merged = "json_extract(json_structure(to_json(list(json order by rowid))), '$[0]')";
   const [structure] = await database
-    .texts(`select json_group_structure(json) from ${records}`)
+    .texts(`select ${merged} from ${records} where rowid in (${examples})`)
     .catch((error: Error) => {
       if (!/recursion depth/.test(error.message)) throw error;
       throw new LogError(

@@ -1,4 +1,5 @@
 import { isLpError, LogError } from "@lp/core";
+import { shortageIn } from "./database.ts";
 import type { InputFile } from "./files.ts";
 import type { Preset } from "./presets.ts";
 
@@ -32,6 +33,8 @@ export const raggedRow = { short: "fewer", long: "more" } as const;
 /** DuckDB's complaint about one of `files`, as an error for the user. */
 export function unreadable(error: unknown, files: readonly InputFile[], remedy: string): Error {
   if (isLpError(error)) return error;
+  const shortage = shortageIn(error);
+  if (shortage) return shortage;
   const { message } = error as Error;
   const file = fileNamedIn(message, files);
   const problem = message

@@ -32,7 +32,8 @@ export async function readTimes(table: Table): Promise<Float64Array> {
     if (!isPlausible(times[row])) return readWrittenTimes(table);
   }
   if (type === "VARCHAR") {
-    const zoned = `case when suffix(${sql}, 'Z') then true else rtrim(${sql}[15:], '0123456789:. ') <> '' end`;
+    // Past the hour, anything but the digits of a clock is a zone.
+    const zoned = `case when suffix(${sql}, 'Z') then true else regexp_matches(${sql}, '^.{14,}[^0-9:. ]') end`;
     await checkZones(
       table,
       (await firstWhere(`not ${zoned}`))?.row,

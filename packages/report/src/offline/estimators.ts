@@ -20,7 +20,7 @@ const estimatorNames: Record<keyof Estimates, string> = {
 const roles = {
   verdict: { label: "Used for the verdict", color: colors.accent },
   other: { label: "For comparison", color: colors.neutral },
-  spent: { label: "Too little evidence to believe", color: colors.warning },
+  spent: { label: "Too little evidence to believe", color: "#b4bcc9" },
 };
 
 /** Every estimator's view of the improvement, the verdict's own first. */

@@ -1,4 +1,4 @@
-import { LpError } from "@lp/core";
+import { LpError, mean } from "@lp/core";
 
 /** Each feature's centre and spread, as plain JSON. */
 export interface Scaler {
@@ -41,9 +41,8 @@ function spread(sorted: Float64Array): number {
   const range = quantile(sorted, 0.75) - quantile(sorted, 0.25);
   // A range that only rounding keeps from zero, as between 0.3 and 0.1 + 0.2, counts as zero.
   if (range > 4 * Number.EPSILON * Math.abs(quantile(sorted, 0.5))) return range;
-  const mean = sorted.reduce((sum, value) => sum + (value - least), 0) / sorted.length;
-  const squares = sorted.reduce((sum, value) => sum + (value - least - mean) ** 2, 0);
-  return Math.sqrt(squares / sorted.length);
+  const center = mean(sorted.map((value) => value - least));
+  return Math.sqrt(mean(sorted.map((value) => (value - least - center) ** 2)));
 }
 
 /** The quantile of ascending values, interpolated as NumPy's default does. */

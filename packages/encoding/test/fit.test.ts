@@ -1,9 +1,7 @@
-import { Random } from "@lp/core";
+import { mean, Random } from "@lp/core";
 import { expect, test } from "vitest";
 import { cleanEvents, encodeSessions, fitEncoding, parts, splitLearners } from "../src/index.ts";
 import { encode, everyone, trueDifficulty, world } from "./helpers.ts";
-
-const mean = (values) => values.reduce((sum, value) => sum + value, 0) / values.length;
 
 test("known difficulties, guessing and learning are recovered", () => {
   const { encoding } = encode(world({ learners: 700, learning: 0.1, guess: 0.2 }));
@@ -81,4 +79,12 @@ test("the catalog's difficulty places an item that nobody has answered", () => {
   }).encoding;
   const of = (id) => items.find((item) => item.id === id).difficulty;
   expect(Math.abs(of("i39") - of("i32") - 3.5)).toBeLessThan(0.8);
+});
+
+test("with no skills to go by, growth at new items shows learning, and its absence none", () => {
+  const shows = (learning) => {
+    const events = world({ learners: 150, learning }).map(({ skills, ...event }) => event);
+    return fitEncoding(cleanEvents(events), everyone).encoding.showsLearning;
+  };
+  expect([shows(0), shows(0.15)]).toEqual([false, true]);
 });

@@ -1,9 +1,7 @@
-import { Random } from "@lp/core";
+import { mean, Random } from "@lp/core";
 import { SimulatedLearner, simulateEvents, tutoringPlatform } from "@lp/simulator";
 import { beforeAll, expect, test } from "vitest";
 import { prepareEvents, sessionScorer } from "../src/events/index.ts";
-
-const mean = (values) => values.reduce((sum, value) => sum + value, 0) / values.length;
 
 /** Each policy's mean discounted return and hidden skill gain, over sessions of unseen learners. */
 function rollOut(platform, trainingLearners, policies) {

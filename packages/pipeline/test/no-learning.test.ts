@@ -8,14 +8,10 @@ const teaching = tutoringPlatform();
 const barren = { ...teaching, curriculum: { ...teaching.curriculum, peakGain: 0 } };
 const everyone = { split: { validation: 0, test: 0 } };
 
-test.each([
-  ["with skills", true],
-  ["with no skills", false],
-])("%s, learning is found only where there is some", (_, withSkills) => {
+test("learning is found only where there is some", () => {
   const found = [barren, teaching].map((platform) => {
-    const log = simulateEvents(platform, { learners: 300, sessions: withSkills ? 8 : 4 });
-    const skills = withSkills ? log.skills : undefined;
-    return prepareEvents({ ...log, skills }, everyone).model.encoder;
+    const log = simulateEvents(platform, { learners: platform === barren ? 400 : 60 });
+    return prepareEvents(log, everyone).model.encoder;
   });
   expect(found.map(({ showsLearning }) => showsLearning)).toEqual([false, true]);
   expect(found[0].ability.attemptRate).toBe(0);

@@ -118,16 +118,8 @@ export function encodeSessions(
     walk(events.learnerOffsets[learner], events.learnerOffsets[learner + 1]);
   }
 
-  const { decisions, sessions, unlisted } = summary;
-  if (decisions === 0) {
-    const remedy = "Check the event_type and action columns, or map the types with eventTypes";
-    throw new LogError({ file: events.file }, "no event is a decision of the platform's", remedy);
-  }
-  if (unlisted > 0.01 * decisions) {
-    onNotice?.(
-      `In ${unlisted} of ${decisions} decisions no item known to the model fits the logged action. A catalog of all items would let the policy serve them.`,
-    );
-  }
+  checkSummary(summary, events, onNotice);
+  const { decisions, sessions } = summary;
   const log: DecisionLog = {
     actions,
     learners: events.learner.values,
@@ -142,6 +134,22 @@ export function encodeSessions(
     mask: mask?.subarray(0, decisions * width),
   };
   return { log, summary };
+}
+
+function checkSummary(
+  { decisions, unlisted }: SessionSummary,
+  { file }: EventLog,
+  onNotice?: (message: string) => void,
+): void {
+  if (decisions === 0) {
+    const remedy = "Check the event_type and action columns, or map the types with eventTypes";
+    throw new LogError({ file }, "no event is a decision of the platform's", remedy);
+  }
+  if (unlisted > 0.01 * decisions) {
+    onNotice?.(
+      `In ${unlisted} of ${decisions} decisions no item known to the model fits the logged action. A catalog of all items would let the policy serve them.`,
+    );
+  }
 }
 
 /** The log's own action for each row, where the encoding is to use it. */

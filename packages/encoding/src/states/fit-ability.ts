@@ -41,6 +41,11 @@ const shape: Free[] = [
 /** The events that each round reads. A few bring the fit near, and the last round makes it exact. */
 const schedule = [20_000, 20_000, 20_000, 40_000, 120_000];
 
+/** The step of a numerical derivative. */
+const nudge = 1e-5;
+/** Of the prior on a round's shift and stretch of the difficulties. */
+const difficultyDeviation = 0.2;
+
 /** The χ² above which the rates of learning are taken to be real: p < 0.001 with four of them. */
 const significantRates = 20;
 /** The same for the z-score of growth. */
@@ -98,38 +103,15 @@ function improveModel(
   };
   // Stretching the difficulties that rest on few answers would only fit those answers' noise.
   const stretch = values.map((value, item) => (reliability[item] > 0.9 ? value : 0));
-  const nudge = 1e-5;
-  const base = predict(model);
-  const nudged = [
+  const shifted = values.map((value) => value + nudge);
+  const stretched = values.map((value, item) => value + nudge * stretch[item]);
+  const { information, score } = normalEquations(replay.outcomes, predict(model), [
     ...fitted.map(([name]) => predict({ ...model, [name]: model[name] + nudge })),
-    predict(
-      model,
-      values.map((value) => value + nudge),
-    ),
-    predict(
-      model,
-      values.map((value, item) => value + nudge * stretch[item]),
-    ),
-  ];
-  const size = nudged.length;
-  const information = Array.from(nudged, () => new Float64Array(size));
-  const score = new Float64Array(size);
-  const gradient = new Float64Array(size);
-  for (let event = 0; event < base.length; event++) {
-    if (Number.isNaN(replay.outcomes[event])) continue;
-    const weight = 1 / (base[event] * (1 - base[event]) + 1e-3);
-    for (let row = 0; row < size; row++) {
-      gradient[row] = (nudged[row][event] - base[event]) / nudge;
-      score[row] += weight * gradient[row] * (replay.outcomes[event] - base[event]);
-      for (let column = 0; column <= row; column++) {
-        information[row][column] += weight * gradient[row] * gradient[column];
-      }
-    }
-  }
-  for (let row = 0; row < size; row++) {
-    for (let column = 0; column < row; column++)
-      information[column][row] = information[row][column];
-    const [name, deviation = 0.2] = fitted[row] ?? [];
+    predict(model, shifted),
+    predict(model, stretched),
+  ]);
+  for (const row of score.keys()) {
+    const [name, deviation = difficultyDeviation] = fitted[row] ?? [];
     information[row][row] += 1 / deviation ** 2;
     if (name) score[row] -= (model[name] - defaultAbility[name]) / deviation ** 2;
   }
@@ -138,7 +120,8 @@ function improveModel(
   const kept = [...score.keys()].filter((row) => !shape.includes(fitted[row]));
   const covariance = inverse(new Matrix(information).selection(kept, kept));
   const step = boundedStep(information, score, model, fitted);
-  values.set(values.map((value, item) => value + step[size - 2] + step[size - 1] * stretch[item]));
+  const [shift, scaling] = step.slice(fitted.length);
+  values.set(values.map((value, item) => value + shift + scaling * stretch[item]));
   const changes = fitted.map(([name, , least, most], row) => [
     name,
     Math.max(least, Math.min(most, model[name] + step[row])),
@@ -147,6 +130,34 @@ function improveModel(
   const found = Matrix.columnVector(rates.map(([name]) => improved[name]));
   const block = covariance.subMatrix(0, rates.length - 1, 0, rates.length - 1);
   return { model: improved, evidence: found.dot(solve(block, found)) };
+}
+
+/** Fisher's information and the score, from predictions at `base` and with each parameter `nudged`. */
+function normalEquations(
+  outcomes: readonly number[],
+  base: Float64Array,
+  nudged: readonly Float64Array[],
+): { information: Float64Array[]; score: Float64Array } {
+  const size = nudged.length;
+  const information = nudged.map(() => new Float64Array(size));
+  const score = new Float64Array(size);
+  const gradient = new Float64Array(size);
+  for (let event = 0; event < base.length; event++) {
+    if (Number.isNaN(outcomes[event])) continue;
+    const weight = 1 / (base[event] * (1 - base[event]) + 1e-3);
+    for (let row = 0; row < size; row++) {
+      gradient[row] = (nudged[row][event] - base[event]) / nudge;
+      const weighted = weight * gradient[row];
+      const sums = information[row];
+      score[row] += weighted * (outcomes[event] - base[event]);
+      for (let column = 0; column <= row; column++) sums[column] += weighted * gradient[column];
+    }
+  }
+  for (let row = 0; row < size; row++) {
+    for (let column = 0; column < row; column++)
+      information[column][row] = information[row][column];
+  }
+  return { information, score };
 }
 
 /** Solves for the step, pinning each parameter that would cross a bound to it and solving again. */

@@ -1,3 +1,4 @@
+import { dot, sum } from "@lp/core";
 import type { AbilityParameters } from "./ability.ts";
 import type { DifficultyScale } from "./encoding.ts";
 import type { Replay } from "./replay.ts";
@@ -35,7 +36,7 @@ export class Difficulties {
     skillCount: number,
   ) {
     const given = catalog.filter((value) => value !== undefined);
-    this.catalogMean = given.reduce((sum, value) => sum + value, 0) / (given.length || 1);
+    this.catalogMean = sum(given) / (given.length || 1);
     this.stated = Float64Array.from(
       catalog,
       (value = this.catalogMean) => value - this.catalogMean,
@@ -107,16 +108,16 @@ export class Difficulties {
 
   private fitPrior(alone: Float64Array, weights: Float64Array): void {
     const { stated, topics, topicEffects } = this;
-    const spread = stated.reduce((sum, value) => sum + value * value, 0) / stated.length;
+    const spread = dot(stated, stated) / stated.length;
     const residual = (item: number): number =>
       alone[item] - this.priorOf(item) - topicEffects[topics[item]];
-    const sum = (term: (item: number) => number): number =>
+    const weighted = (term: (item: number) => number): number =>
       weights.reduce((total, weight, item) => total + weight * term(item), 0);
     for (let round = 0; round < 4; round++) {
-      this.mean += (sum(residual) - 0.1 * this.mean) / (sum(() => 1) + 0.1);
+      this.mean += (weighted(residual) - 0.1 * this.mean) / (sum(weights) + 0.1);
       if (spread > 0) {
-        const pull = sum((item) => stated[item] * residual(item)) - spread * this.catalogSlope;
-        this.catalogSlope += pull / (sum((item) => stated[item] ** 2) + spread);
+        const pull = weighted((item) => stated[item] * residual(item)) - spread * this.catalogSlope;
+        this.catalogSlope += pull / (weighted((item) => stated[item] ** 2) + spread);
       }
       const totals = new Float64Array(topicEffects.length);
       const precisions = new Float64Array(topicEffects.length).fill(1 / topicVariance);
@@ -131,7 +132,7 @@ export class Difficulties {
   /** Levels are half a standard deviation of the difficulties wide, and never under half a logit. */
   scale(): DifficultyScale {
     const { mean, catalogSlope, catalogMean, values } = this;
-    const squares = values.reduce((sum, value) => sum + (value - mean) ** 2, 0);
+    const squares = sum(values.map((value) => (value - mean) ** 2));
     const levelWidth = Math.max(0.5, Math.sqrt(squares / (values.length || 1)) / 2);
     return { mean, catalogSlope, catalogMean, levelWidth };
   }
@@ -151,6 +152,6 @@ export class Difficulties {
       sums[groups[replay.items[event]]] += outcome - success[event];
       answers[groups[replay.items[event]]]++;
     });
-    return sums.map((sum, group) => sum / (answers[group] || 1));
+    return sums.map((total, group) => total / (answers[group] || 1));
   }
 }

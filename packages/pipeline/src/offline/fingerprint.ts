@@ -80,7 +80,6 @@ function digestRows(columns: EventColumns | DecisionColumns, shift: number): Uin
     addText(columns.action);
     // Single precision, so that a file saved again with fewer digits still matches.
     addNumbers((row) => Math.fround(columns.reward[row]));
-
     for (let feature = 0; feature < Math.min(featuresHashed, columns.stateSize); feature++) {
       addNumbers((row) => Math.fround(columns.state[row * columns.stateSize + feature]));
     }

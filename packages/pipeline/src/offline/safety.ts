@@ -12,12 +12,16 @@ export function safetyOf(
   { rows, behavior, uncertainty }: Assessment,
   { probabilities, pruned, fallback }: Decisions,
 ): Safety {
-  const expected = (value: (cell: number) => number): number =>
-    probabilities.reduce((sum, probability, cell) => sum + probability * value(cell), 0) / rows;
+  let [support, unsupported, uncertain] = [0, 0, 0];
+  for (let cell = 0; cell < probabilities.length; cell++) {
+    support += probabilities[cell] * behavior[cell];
+    if (behavior[cell] < lowSupport) unsupported += probabilities[cell];
+    if (uncertainty[cell] > highUncertainty) uncertain += probabilities[cell];
+  }
   return {
-    meanSupport: expected((cell) => behavior[cell]),
-    lowSupportRate: expected((cell) => Number(behavior[cell] < lowSupport)),
-    highUncertaintyRate: expected((cell) => Number(uncertainty[cell] > highUncertainty)),
+    meanSupport: support / rows,
+    lowSupportRate: unsupported / rows,
+    highUncertaintyRate: uncertain / rows,
     prunedRate: mean(pruned),
     fallbackRate: mean(fallback),
   };

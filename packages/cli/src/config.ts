@@ -22,15 +22,10 @@ export async function readConfig<Config>(
   const known = keyPaths(
     z.toJSONSchema(schema, { io: "input", unrepresentable: "any" }) as KeyTree,
   );
-  const problems = result.error.issues.flatMap((issue) => {
+  const problems = result.error.issues.flatMap((issue): string | string[] => {
     if (issue.code === "unrecognized_keys") {
-      return issue.keys.map((key) =>
-        describeUnknown(
-          issue.path.filter((step) => typeof step === "string"),
-          key,
-          known,
-        ),
-      );
+      const parent = issue.path.filter((step) => typeof step === "string");
+      return describeUnknown(parent, issue.keys, known);
     }
     const where = issue.path.length > 0 ? `"${issue.path.join(".")}"` : "the settings";
     return `${where}: ${issue.message}; got ${JSON.stringify(issue.input)?.slice(0, 60) ?? "nothing"}.`;
@@ -61,21 +56,27 @@ function keyPaths({ properties = {}, items, anyOf = [] }: KeyTree): string[][] {
   return [...own, ...[...anyOf, ...(items ? [items] : [])].flatMap(keyPaths)];
 }
 
-/** Suggests a key of nearly that spelling: one beside it if there is one, else one from elsewhere. */
 function describeUnknown(
   parent: readonly string[],
-  key: string,
+  keys: readonly string[],
   known: readonly string[][],
-): string {
-  const simple = (name: string): string => name.toLowerCase().replace(/[-_ ]/g, "");
-  const nameOf = (path: readonly string[]): string => simple(path[path.length - 1]);
+): string[] {
   const siblings = known.filter((path) => path.slice(0, -1).join(".") === parent.join("."));
-  const suggestion = [siblings, known]
-    .filter((paths) => paths.length > 0)
-    .map((paths) => paths[paths.map(nameOf).indexOf(closest(simple(key), paths.map(nameOf)))])
-    .find((path) => distance(simple(key), nameOf(path)) <= Math.max(2, key.length / 3));
-  const advice = suggestion
-    ? `Did you mean "${suggestion.join(".")}"?`
-    : `The keys there are ${siblings.map((path) => path.at(-1)).join(", ")}.`;
-  return `Unknown key ${JSON.stringify([...parent, key].join("."))}. ${advice}`;
+  const guesses = keys.map((key) => spelledLike(key, siblings) ?? spelledLike(key, known));
+  const sentences = keys.map((key, at) => {
+    const advice = guesses[at] ? ` Did you mean "${guesses[at].join(".")}"?` : "";
+    return `Unknown key ${JSON.stringify([...parent, key].join("."))}.${advice}`;
+  });
+  if (guesses.every(Boolean)) return sentences;
+  return [...sentences, `The keys there are ${siblings.map((path) => path.at(-1)).join(", ")}.`];
+}
+
+/** The path whose last key is nearest to `key`, if it is near enough to be a slip. */
+function spelledLike(key: string, paths: readonly string[][]): string[] | undefined {
+  if (paths.length === 0) return undefined;
+  const simple = (name: string): string => name.toLowerCase().replace(/[-_ ]/g, "");
+  const names = paths.map((path) => simple(path[path.length - 1]));
+  const nearest = closest(simple(key), names);
+  const isSlip = distance(simple(key), nearest) <= Math.max(2, key.length / 3);
+  return isSlip ? paths[names.indexOf(nearest)] : undefined;
 }

@@ -69,10 +69,10 @@ export async function prepareTraining(
 ): Promise<{ source: LogSource; config: OfflineConfig; options: OfflineOptions }> {
   const config = await readSettings(flags);
   if (flags.steps !== undefined) config.cql = { ...config.cql, steps: flags.steps };
+  await startBackend(flags.backend, job);
   const { catalog } = await loadCourse(flags, job, path);
   const { kind, columns } = await loadLog(path, flags, job);
   if (catalog && kind === "decisions")
     throw new OptionError(`${path} is a decision log, which has no items. Leave out --catalog.`);
-  await startBackend(flags.backend, job);
   return { source: columns, config, options: { ...config, catalog, ...job } };
 }

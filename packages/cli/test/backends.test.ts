@@ -17,5 +17,5 @@ test("lp backends checks what is there, and says what to install for the rest", 
 test("lp backends refuses an empty batch", () => {
   const { status, stderr } = lp("backends", "--batch-size", "0");
   expect(status).toBe(1);
-  expect(stderr).toContain("batchSize must be a whole number, at least 1; got 0.");
+  expect(stderr).toContain("Expected a whole number, 1 or more.");
 });

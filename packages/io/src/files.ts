@@ -100,6 +100,11 @@ function checkIsText(file: string, bytes: Buffer, head: string): void {
     const remedy = "Save it as UTF-8 or, if it is UTF-16, pass --encoding utf-16";
     throw new LogError({ file }, "this is not UTF-8 text", remedy);
   }
+  // Text in another encoding may be invalid too, but it has no control characters.
+  if (head.includes("\uFFFD") && bytes.subarray(0, 1000).some((byte) => byte > 1 && byte < 9)) {
+    const remedy = "Export it as CSV, JSON or Parquet; if it is compressed, unpack it first";
+    throw new LogError({ file }, "this is not text, Parquet or gzip", remedy);
+  }
   if (head.startsWith("```")) {
     throw new LogError({ file }, "it opens with a Markdown code fence", "Remove the lines of ```");
   }

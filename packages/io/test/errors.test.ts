@@ -48,6 +48,7 @@ test.each([
   ["gzip with one answer changed", altered, /log\.csv: the gzip data/],
   ["JSON that was cut short", '[{"student_id":"a","content_id":"q","correct":1},', /JSON/],
   ["a workbook", "PK\x03\x04…", /Save the sheet as CSV/],
+  ["a zstd file", Buffer.from("28b52ffd0458a100007374", "hex"), /not text, Parquet or gzip/],
   ["a code fence", `\`\`\`csv\n${header}`, /code fence/],
   ["a gap among the states", "student_id,action,reward,state_1\na,0,1,2", /no state_0/],
   ["a missing reward", "student_id,action,reward\na,0,", /row 1, column "reward"/],

@@ -67,17 +67,19 @@ async function loadHistory(
     );
   }
   const { cleanEvents, historyOf } = await import("@lp/encoding");
-  const log = cleanEvents(await loadEvents(path, flags, job));
+  const events = await loadEvents(path, flags, job);
+  const log = cleanEvents(events);
+  const { file } = events; // Unlike a store's URL, it holds no password.
   const ids = log.learner.values;
   if (learner === undefined && ids.length > 1) {
     throw new OptionError(
-      `${path} has ${ids.length} learners. Choose one, as in --learner ${JSON.stringify(ids[0])}.`,
+      `${file} has ${ids.length} learners. Choose one, as in --learner ${JSON.stringify(ids[0])}.`,
     );
   }
   const number = learner === undefined ? 0 : ids.indexOf(learner);
   if (number >= 0) return historyOf(log, number);
   job.onNotice?.(
-    `${path} has no events of ${JSON.stringify(learner)}, so this is a new learner's path.`,
+    `${file} has no events of ${JSON.stringify(learner)}, so this is a new learner's path.`,
   );
   return [];
 }

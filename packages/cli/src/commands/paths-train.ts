@@ -42,10 +42,10 @@ async function train(path: string, flags: Flags, job: JobOptions): Promise<Paths
     seed: flags.seed ?? given.seed,
     ppo: { ...given.ppo, steps: flags.steps ?? given.ppo?.steps },
   };
+  await startBackend(flags.backend, job);
   const course = await loadCourse(flags, job, path);
   const events = await loadEvents(path, flags, job);
   await prepareFolder(flags.out);
-  await startBackend(flags.backend, job);
   const { model, report } = await trainPaths(events, { ...course, ...job, config });
   const { saveModel } = await import("@lp/pipeline/node");
   const { renderPathsReport } = await import("@lp/report");

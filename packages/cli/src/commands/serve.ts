@@ -33,6 +33,7 @@ export function serveCommand(): Command {
     .option("--seed <n>", "makes the draws repeatable (default: none)", parseCount)
     .addOption(configOption())
     .addOption(backendOption())
+    .showHelpAfterError("lp serve --help lists its options and its other commands.")
     .action(serve);
   const command = new Command("serve")
     .description("recommend over HTTP, record what comes of it, and roll new policies out")

@@ -28,11 +28,11 @@ async function trace(path: string, flags: Flags, job: JobOptions): Promise<Trace
   const { traceKnowledge } = await import("@lp/state-encoder");
   const schema = encoderConfig.extend({ seed: pathsConfig.shape.seed });
   const config = await loadConfig(flags.config, schema);
+  await startBackend(flags.backend, job);
   const course = await loadCourse(flags, job, path);
   const log = cleanEvents(await loadEvents(path, flags, job));
   const test =
     flags.test === undefined ? undefined : cleanEvents(await loadEvents(flags.test, flags, job));
-  await startBackend(flags.backend, job);
   return traceKnowledge(log, {
     ...config,
     ...course,

@@ -44,6 +44,7 @@ function describe(report: OfflineReport, out: string): string {
     describeEvaluation(report),
     ...(changes.length > 0 ? ["", "What the policy changes", ...changes] : []),
     "",
+    `Model: ${out}, for lp serve, lp evaluate --policy and lp predict`,
     `Report: ${join(out, "report.html")}`,
   ].join("\n");
 }

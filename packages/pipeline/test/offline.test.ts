@@ -249,3 +249,25 @@ test("the best trial has the least tail risk among those with about the best low
 test("an unknown setting is refused", async () => {
   await expect(trainOffline([], { gama: 0.9 })).rejects.toThrow(/gama/);
 });
+
+test("a decision log's masks reach the policy, which shuns an action wherever it is closed", async () => {
+  // Action 2 pays most, but only every other learner may take it.
+  const random = Random.fromSeed(1);
+  const learners = Array.from({ length: 1000 }, (_, index) => `u${index}`);
+  const choices = learners.map((_, index) => 2 + (index % 2));
+  const action = choices.map((count) => random.integer(count));
+  const log = {
+    length: 1000,
+    learner: textColumn(learners),
+    action: textColumn(action.map(String)),
+    reward: Float64Array.from(action, (taken) => random.normal(taken, 0.5)),
+    propensity: Float64Array.from(choices, (count) => 1 / count),
+    mask: Uint8Array.from(choices.flatMap((count) => [1, 1, count - 2])),
+    state: new Float64Array(),
+    stateSize: 0,
+  };
+  const { report } = await trainOffline(log, { ...quick, cql: { ...cql, steps: 100 } });
+  expect(report.verdict).toBe("deploy");
+  // The best open action gains 0.5 for half of the learners, and 1 for the others.
+  expect(report.improvement.value).toBeCloseTo(0.97 * 0.75, 0.7);
+});

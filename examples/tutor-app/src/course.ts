@@ -59,7 +59,7 @@ const sentences: Record<string, string[]> = {
   ],
 };
 
-export const skills = Object.keys(sentences);
+const skills = Object.keys(sentences);
 
 export const questions: Question[] = skills.flatMap((skill) =>
   sentences[skill].map((line, place) => {

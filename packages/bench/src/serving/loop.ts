@@ -3,7 +3,7 @@ import { promote, type Recommender, type Rollout, readEvents } from "@lp/serve";
 import type { SimulatedLearner } from "@lp/simulator";
 import { type Client, inParallel } from "./client.ts";
 
-export type Pupil = Pick<SimulatedLearner, "id" | "time" | "left" | "respond" | "totalSkill">;
+type Pupil = Pick<SimulatedLearner, "id" | "time" | "left" | "respond" | "totalSkill">;
 
 /** Learners whose true skill is known. Each comes for one session. */
 export interface School {

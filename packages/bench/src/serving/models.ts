@@ -6,7 +6,7 @@ import { useBackend } from "@lp/tensor";
 import { teach } from "./loop.ts";
 
 /** The paths paper's course: 420 resources. */
-export const platform = englishCourse();
+const platform = englishCourse();
 export const course = { catalog: platform.catalog, prerequisites: platform.prerequisites };
 export const pupil = (number: number): SimulatedLearner =>
   SimulatedLearner.create(platform, number);

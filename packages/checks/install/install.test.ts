@@ -11,7 +11,7 @@ import ts from "typescript";
 import { afterAll, beforeAll, describe, expect, test } from "vitest";
 import { tokensOf } from "../test/manual.ts";
 import { entryPoints, packages, read, typeErrors } from "../test/workspace.ts";
-import { emptyProject, packTarballs, publishToGit, scopeRequests } from "./project.ts";
+import { emptyProject, packTarballs, publishToGit, scopeDownloads } from "./project.ts";
 
 const { LP_NODE_24, LP_REQUIRE_ALL } = process.env;
 const contractExample = tokensOf("packages/ope/README.md").find(({ lang }) => lang === "ts").text;
@@ -82,7 +82,7 @@ describe.concurrent("installed", () => {
   beforeAll(async () => {
     [tarballs, gitUrl] = await Promise.all([packTarballs(), publishToGit()]);
   });
-  afterAll(() => expect(scopeRequests).toEqual([]));
+  afterAll(() => expect(scopeDownloads).toEqual([]));
 
   // The one install that builds from nothing. The others replay the checkout's build.
   needsNode24("from a git URL, on Node 24 (needs LP_NODE_24)", async () => {

@@ -8,11 +8,23 @@ import { packages, root, run, scratch } from "../test/workspace.ts";
 const folder = scratch();
 const buildCache = process.env.TURBO_CACHE_DIR ?? join(root, ".turbo/cache");
 
-/** The @lp scope on the registry is not ours. This stands in for it, and notes what it is asked. */
-export const scopeRequests = [];
-const scopeRegistry = createServer(({ url }, response) => {
-  scopeRequests.push(url);
-  response.writeHead(404).end();
+/**
+ * The @lp scope on the registry is not ours. This stands in for it, and offers a package by each of
+ * our names. npm may look at those offers, but must download none.
+ */
+export const scopeDownloads = [];
+const scopeRegistry = createServer(({ url, headers }, response) => {
+  if (url.endsWith(".tgz")) {
+    scopeDownloads.push(url);
+    return response.writeHead(404).end();
+  }
+  const name = decodeURIComponent(url.slice(1));
+  const { version } = packages[0].manifest;
+  const offer = { name, version, dist: { tarball: `http://${headers.host}/${name}.tgz` } };
+  response.writeHead(200, { "content-type": "application/json", "cache-control": "no-store" });
+  response.end(
+    JSON.stringify({ name, "dist-tags": { latest: version }, versions: { [version]: offer } }),
+  );
 });
 beforeAll(() => new Promise((listening) => scopeRegistry.listen(0, "127.0.0.1", listening)));
 afterAll(() => void scopeRegistry.close());

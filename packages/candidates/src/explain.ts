@@ -147,7 +147,7 @@ function purpose(subject: Subject, skill: number): string {
   }
   const base = weakest(subject, listAt(curriculum.requirements, skill));
   if (base >= 0) return `builds on ${withMastery(subject, base)}`;
-  return `counts as mastered from ${percent(rules.masteredAt)}`;
+  return `has yet to reach ${percent(rules.masteredAt)}`;
 }
 
 function fault({ screening, item }: Subject, rule: SoftRule): string {

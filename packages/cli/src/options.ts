@@ -1,5 +1,5 @@
 import { access, constants, mkdir } from "node:fs/promises";
-import type { JobOptions } from "@lp/core";
+import { type JobOptions, OptionError } from "@lp/core";
 import type { BackendName } from "@lp/tensor";
 import { type Command, InvalidArgumentError, Option } from "commander";
 import type { ZodType } from "zod";
@@ -66,8 +66,19 @@ export async function loadConfig<Config>(
   return readConfig(path, schema);
 }
 
-/** Makes the folder of `--out`, so that one which cannot be written fails before the long work. */
-export async function prepareFolder(folder: string): Promise<void> {
+/**
+ * Makes the folder of `--out`, so that one which cannot be written fails before the long work.
+ * A model there may be replaced only by another of its `kind`.
+ */
+export async function prepareFolder(folder: string, kind: "offline" | "paths"): Promise<void> {
+  const { loadModel } = await import("@lp/pipeline/node");
+  const [other, maker] =
+    kind === "paths" ? (["offline", "lp train"] as const) : (["paths", "lp paths train"] as const);
+  if (await loadModel(folder, other).catch(() => undefined)) {
+    throw new OptionError(
+      `${folder} holds a model from ${maker}, which this one would replace. Name another folder with --out.`,
+    );
+  }
   await mkdir(folder, { recursive: true });
   await access(folder, constants.W_OK);
 }

@@ -42,14 +42,22 @@ export function createProgram(): Command {
 
 /** Gives a command and all those under it the same short help, and the same form of error. */
 function setManners(command: Command): void {
-  const takesLog = command.registeredArguments[0]?.name() === "log";
   command.configureHelp({ subcommandTerm: (each) => each.name() }).configureOutput({
     outputError(message, write) {
       write(plain(message.replace(/^error:/, "lp:")));
-      // A shell turns logs/*.csv into many arguments.
-      if (takesLog && message.includes("too many arguments"))
-        write(`To read several files, name their folder, or quote a pattern: "logs/*.csv".\n`);
+      if (message.includes("too many arguments")) write(`${adviseOnExcess(command)}\n`);
     },
   });
   command.commands.forEach(setManners);
+}
+
+/** A shell splits at spaces, and turns logs/*.csv into many arguments. */
+function adviseOnExcess({ args, registeredArguments }: Command): string {
+  if (args.some((text) => /^[\w*]+=/.test(text))) {
+    return 'Join the pairs of --map with commas, in quotes: --map "student_id=User ID,content_id=item".';
+  }
+  const spaces = "Put a name that has spaces in quotes.";
+  return registeredArguments[0]?.name() === "log"
+    ? `${spaces} To read several files, name their folder, or quote a pattern: "logs/*.csv".`
+    : spaces;
 }

@@ -63,6 +63,11 @@ describe("a trained policy", () => {
     expect(saved("again")).toBe(saved("model"));
   });
 
+  test("is not replaced by a model of the other kind", () => {
+    const events = write("events.csv", "student_id,content_id,correct\na,q,1\n");
+    expect(refusal("paths", "train", events, "--out", file("model"))).toMatch(/from lp train/);
+  });
+
   test("outlives a run that diverges", () => {
     const before = saved("model");
     const wild = write("wild.json", JSON.stringify({ cql: { ...cql, learningRate: 1000 } }));
@@ -86,6 +91,7 @@ test.each([
   [["--steps", "0"], "1 or more"],
   [["--gamma", "0,9"], "Expected a number"],
   [[states], "quote a pattern"],
+  [["--map", "student_id=user", "content_id=item"], "Join the pairs of --map with commas"],
 ])("%j is refused before the log is read", (args, message) => {
   const stderr = refusal("train", log, "--out", file("refused"), ...args);
   expect(stderr).toMatch(/^lp: /);
@@ -139,4 +145,14 @@ test.skipIf(!process.env.LP_DATA)("EdNet's 92 learners are too few for a verdict
     "inconclusive",
     expect.stringMatching(/Too few learners/),
   ]);
+});
+
+test("figures from too little evidence are marked, under a verdict in plain words", () => {
+  const few = write(
+    "few.csv",
+    "student_id,action,reward,propensity,target_0,target_1\na,0,1,0.5,1,0",
+  );
+  const { stdout } = lp("evaluate", few);
+  expect(stdout).toMatch(/^Verdict: inconclusive \(this log cannot tell/);
+  expect(stdout).toMatch(/from 1 learner, .*\nThe evidence is too weak/);
 });

@@ -83,7 +83,7 @@ function mappedFields(source: Source, schema: Schema): Map<string, Origin[]> {
       throw new LogError(
         { file: source.reading.path },
         problem,
-        `Choose from ${listed(source.header.map(shown), 40)}`,
+        encodingAdvice(source.header) ?? `Choose from ${listed(source.header.map(shown), 40)}`,
       );
     }
     if (member !== "*") fields.set(field, origins);
@@ -91,6 +91,15 @@ function mappedFields(source: Source, schema: Schema): Map<string, Origin[]> {
       for (const [index, origin] of origins.entries()) fields.set(`${family}_${index}`, [origin]);
   }
   return fields;
+}
+
+/** No mapping can name a column whose own name was misread. */
+function encodingAdvice(header: readonly string[]): string | undefined {
+  const garbled = header.find((name) => name.includes("\uFFFD"));
+  return (
+    garbled &&
+    `The name ${shown(garbled)} is not UTF-8: name the file's encoding, as in --encoding windows-1252`
+  );
 }
 
 function unknownField(schema: Schema, field: string, name: string): OptionError {
@@ -160,7 +169,11 @@ function checkRequired({ header, reading, options }: Source, { schema, fields }:
   const mayBeDecisions = schema === eventSchema && lacking.includes("correct") && !options.kind;
   const rules = mayBeDecisions ? [schema, decisionSchema] : [schema];
   const problem = `there is no column ${lacking.join(" or ")} among ${listed(header.map(shown), 40)} (${rules.map(needs).join("; ")})`;
-  const guesses = lacking
+  // People paste the advice as it stands, and a policy is far poorer without these two.
+  const valuable = (schema === eventSchema ? ["timestamp", "skills"] : []).filter(
+    (field) => !fields.has(field) && !(field in (options.map ?? {})) && likelyColumn(header, field),
+  );
+  const guesses = [...lacking, ...valuable]
     .map((field) =>
       field === "state_0"
         ? "state_*=PREFIX*"
@@ -168,6 +181,7 @@ function checkRequired({ header, reading, options }: Source, { schema, fields }:
     )
     .join(",");
   const remedies = [
+    encodingAdvice(header),
     takesMap
       ? `Name yours with --map ${/^[\w=,.]+$/.test(guesses) ? guesses : JSON.stringify(guesses)}`
       : "Rename the columns in the file's header",

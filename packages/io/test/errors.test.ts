@@ -26,6 +26,12 @@ test.each([
   ["only a header", header, /no rows/],
   ["no JSON records", "[]", /no records/],
   ["a missing column", "user_id,qid,correct\n1,2,1", /--map student_id=user_id,content_id=qid/],
+  [
+    "missing columns beside a likely time and skill",
+    "user_id,qid,correct,topic,created_at\n1,2,1,a,3",
+    /--map student_id=user_id,content_id=qid,timestamp=created_at,skills=topic\./,
+  ],
+  ["a header that is not UTF-8", Buffer.from("Élève;Tâche\n1;2", "latin1"), /--encoding windows/],
   ["no learner column", "action,reward\n1,1", /--map student_id=@row/],
   ["two columns of one name", "student_id,content_id,correct,Correct\na,q,1,0", /2 columns have/],
   ["a short row", `${header}a,q,1\nb,q`, /row 2: the row has fewer cells/],
@@ -99,4 +105,9 @@ test("a reading that is stopped leaves no copy of the log behind", async () => {
   await expect(readLog(save(`Title\n${long}`), options)).rejects.toBe("enough");
   vi.unstubAllEnvs();
   expect(readdirSync(temporary)).toEqual(["marker"]);
+});
+
+test("a mapping to a name that was misread asks for the encoding", async () => {
+  const path = save(Buffer.from("Élève,content_id,correct\na,q,1", "latin1"));
+  expect(await refusal(path, { map: { student_id: "Élève" } })).toMatch("--encoding windows-1252");
 });

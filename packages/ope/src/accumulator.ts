@@ -1,7 +1,13 @@
 import { LpError, OptionError, withDefaults } from "@lp/core";
 import { type LogInput, toLog } from "./log/input.ts";
 import { stepsOf } from "./log/steps.ts";
-import { type InferenceOptions, type ReturnOptions, type Settings, settingsOf } from "./options.ts";
+import {
+  checkOptionNames,
+  type InferenceOptions,
+  type ReturnOptions,
+  type Settings,
+  settingsOf,
+} from "./options.ts";
 import type { Evaluation } from "./result.ts";
 import { bucketCount, hashLearners } from "./sums/learners.ts";
 import { slotWidth, type Table } from "./sums/table.ts";
@@ -29,6 +35,7 @@ export class Accumulator {
   private readonly tally = emptyTally();
 
   constructor(options: ReturnOptions & InferenceOptions = {}) {
+    checkOptionNames(options);
     this.settings = settingsOf(options);
   }
 
@@ -52,6 +59,7 @@ export class Accumulator {
 
   /** The evaluation of everything so far. `options` replace those given to the constructor. */
   result(options: Omit<InferenceOptions, "propensities"> = {}): Evaluation {
+    checkOptionNames(options);
     const { gamma, horizon, propensities } = this.settings;
     const settings = settingsOf({
       ...withDefaults(this.settings, options),

@@ -6,7 +6,13 @@ import { type Steps, stepsOf } from "./log/steps.ts";
 import { checkNotEmpty } from "./log/validate.ts";
 import { type StateModel, stateModelOf } from "./models/projection.ts";
 import { crossFitPropensities } from "./models/propensity.ts";
-import { type InferenceOptions, type ReturnOptions, type Settings, settingsOf } from "./options.ts";
+import {
+  checkOptionNames,
+  type InferenceOptions,
+  type ReturnOptions,
+  type Settings,
+  settingsOf,
+} from "./options.ts";
 import type { Evaluation } from "./result.ts";
 import { hashLearners } from "./sums/learners.ts";
 import { addSteps, emptyTally } from "./sums/tally.ts";
@@ -26,6 +32,15 @@ export interface EvaluateOptions extends ReturnOptions, InferenceOptions {
   /** The share of a larger log's learners that this one holds, for `moreLearnersNeeded`. @defaultValue 1 */
   evaluatedShare?: number;
 }
+
+const ownOptions: readonly (keyof EvaluateOptions)[] = [
+  "policy",
+  "q",
+  "marginal",
+  "sensitivity",
+  "confounding",
+  "evaluatedShare",
+];
 
 /** A policy at each step of one log: `[steps, actions]` probabilities, and optionally values and groups. */
 export type Target = Pick<EvaluationLog, "targetProbs" | "q" | "strata">;
@@ -48,7 +63,7 @@ export function evaluator(
   return (target) => run(target).evaluation;
 }
 
-/** Refuses bad options as {@link evaluate} would, for callers who have long work to do first. */
+/** Refuses bad values of options as {@link evaluate} would, for callers who have long work to do first. */
 export function checkEvaluateOptions(options: EvaluateOptions): void {
   settingsOf(options);
   const { confounding = 1, evaluatedShare = 1, sensitivity } = options;
@@ -64,6 +79,7 @@ export function summarizer(
   input: LogInput,
   options: EvaluateOptions,
 ): (target?: Target) => Summary {
+  checkOptionNames(options, ownOptions);
   checkEvaluateOptions(options);
   const { log, settings } = prepare(input, options);
   const { confounding = 1, evaluatedShare } = options;

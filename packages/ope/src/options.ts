@@ -51,6 +51,19 @@ export function settingsOf(options: ReturnOptions & InferenceOptions): Settings 
   };
 }
 
+/**
+ * Refuses an option that is neither a setting nor among `others`. Passed over, a misspelled
+ * `propensities` or `confounding` would make the verdict bolder than was asked for.
+ */
+export function checkOptionNames(options: object, others: readonly string[] = []): void {
+  const known = [...Object.keys(defaults), ...others];
+  const unknown = Object.keys(options).find((name) => !known.includes(name));
+  if (unknown === undefined) return;
+  throw new OptionError(
+    `There is no option ${JSON.stringify(unknown)}. Choose from ${known.join(", ")}.`,
+  );
+}
+
 /** Returns `value` if it is one of `choices`, and otherwise names the option. */
 export function checkChoice<T extends string>(name: string, value: T, choices: readonly T[]): T {
   if (choices.includes(value)) return value;

@@ -83,3 +83,8 @@ test("what does not belong is refused, and changes nothing", () => {
   );
   expect(() => new Accumulator().result()).toThrow(/no decisions/);
 });
+
+test("an option that an accumulator would pass over is refused", () => {
+  expect(() => new Accumulator({ confounding: 2 })).toThrow(/no option "confounding"/);
+  expect(() => new Accumulator().result({ level: 0.99 })).toThrow(/no option "level"/);
+});

@@ -238,6 +238,12 @@ test.each([
   ],
   [coin([0, 1]), { gamma: 1.1 }, /gamma must be/],
   [coin([0, 1]), { confidence: 95 }, /confidence must be/],
+  [coin([0, 1]), { propensity: "estimated" }, /no option "propensity".*propensities/],
+  [coin([0, 1]), { policy: () => 1 }, /2 probabilities from the policy, got 1/],
+  [coin([0, 1]), { policy: async () => [0, 1] }, /from the policy, got a promise/],
+  [oneStep(5, () => ({ action: "hint" })), {}, /Number the actions from 0/],
+  [oneStep(5, () => ({ reward: "1" })), {}, /Convert it to a number/],
+  [oneStep(5, () => ({ state: { level: 1 } })), {}, /"state": expected a list of numbers/],
 ])("bad input %# is refused with its cause", (log, options, message) => {
   expect(() => evaluate(log, options)).toThrow(message);
 });

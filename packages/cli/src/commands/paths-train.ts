@@ -45,7 +45,7 @@ async function train(path: string, flags: Flags, job: JobOptions): Promise<Paths
   await startBackend(flags.backend, job);
   const course = await loadCourse(flags, job, path);
   const events = await loadEvents(path, flags, job);
-  await prepareFolder(flags.out);
+  await prepareFolder(flags.out, "paths");
   const { model, report } = await trainPaths(events, { ...course, ...job, config });
   const { saveModel } = await import("@lp/pipeline/node");
   const { renderPathsReport } = await import("@lp/report");

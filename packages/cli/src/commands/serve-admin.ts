@@ -2,7 +2,7 @@ import { pipeline } from "node:stream/promises";
 import { percent } from "@lp/core";
 import type { Model, Rollout } from "@lp/serve";
 import { Command, Option } from "commander";
-import { jsonOption } from "../options.ts";
+import { jsonOption, prepareFolder } from "../options.ts";
 import { withStore } from "../store-log.ts";
 import { print, withProgress } from "../terminal.ts";
 
@@ -69,6 +69,7 @@ function updateCommand(): Command {
         import("@lp/serve"),
         import("@lp/pipeline/node"),
       ]);
+      await prepareFolder(flags.out, "paths");
       await withProgress(async (job) => {
         await saveModel(
           flags.out,

@@ -25,7 +25,7 @@ export function trainCommand(): Command {
 
 async function train(path: string, flags: Flags, job: JobOptions): Promise<OfflineReport> {
   const { source, options } = await prepareTraining(path, flags, job);
-  await prepareFolder(flags.out);
+  await prepareFolder(flags.out, "offline");
   const { trainOffline } = await import("@lp/pipeline");
   const compare = flags.compare ?? options.compare;
   const { model, report } = await trainOffline(source, { ...options, compare });

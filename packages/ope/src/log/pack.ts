@@ -55,7 +55,13 @@ export function pack(input: readonly Episode[], policy?: PolicyFunction): Evalua
       const step: Step = steps[time] ?? {};
 
       if (!(Number.isInteger(step.action) && step.action >= 0 && step.action < actionCount)) {
-        throw fieldError(row, "action", `a whole number below ${actionCount}`, step.action);
+        throw fieldError(
+          row,
+          "action",
+          `a whole number below ${actionCount}`,
+          step.action,
+          numbering,
+        );
       }
       log.action[row] = step.action;
       log.reward[row] = numberOf(step.reward, row, "reward");
@@ -75,6 +81,8 @@ export function pack(input: readonly Episode[], policy?: PolicyFunction): Evalua
 }
 
 const none = "none, as the first step has none";
+const sameFields = "Give every step the same fields";
+const numbering = "Number the actions from 0, in the order of the target policy's probabilities";
 const mostActions = 1e6;
 
 function countActions(episodes: readonly Episode[]): number {
@@ -96,6 +104,9 @@ function copy(
     if (values != null) throw fieldError(row, name, none, values);
     return;
   }
+  if (values != null && values.length === undefined) {
+    throw fieldError(row, name, "a list of numbers", values, "Give it as an array");
+  }
   if (values?.length !== width) throw fieldError(row, name, `${width} numbers`, values);
   for (let index = 0, at = row * width; index < width; index++, at++) {
     column[at] = numberOf(values[index], row, name);
@@ -104,21 +115,28 @@ function copy(
 
 function numberOf(value: unknown, row: number, column: string): number {
   if (typeof value === "number") return value;
-  throw fieldError(row, column, "a number", value);
+  const remedy = value == null ? sameFields : "Convert it to a number first";
+  throw fieldError(row, column, "a number", value, remedy);
 }
 
-function fieldError(row: number, column: string, expected: string, value: unknown): LogError {
-  const remedy = "Rows count steps through all the episodes; give every step the same fields";
+function fieldError(
+  row: number,
+  column: string,
+  expected: string,
+  value: unknown,
+  remedy = sameFields,
+): LogError {
   return new LogError(
     { row: row + 1, column },
     `expected ${expected}, got ${describe(value)}`,
-    remedy,
+    `${remedy}. Rows count steps through all the episodes`,
   );
 }
 
 export function describe(value: unknown): string {
   if (typeof value === "string") return JSON.stringify(value.slice(0, 40));
   if (typeof value !== "object" || value === null) return String(value);
+  if (value instanceof Promise) return "a promise";
   return "length" in value ? `a list of ${value.length}` : "an object";
 }
 
@@ -131,6 +149,12 @@ export function applyPolicy(log: EvaluationLog, policy: PolicyFunction): Float64
       state.subarray(row * stateSize, (row + 1) * stateSize),
       mask?.subarray(row * width, (row + 1) * width),
     );
+    if (probabilities?.length !== width) {
+      const problem = `expected ${width} probabilities from the policy, got ${describe(probabilities)}`;
+      const remedy =
+        "Return one for each action, without awaiting; [0, 1] always takes action 1 of two";
+      throw new LogError({ row: row + 1 }, problem, remedy);
+    }
     copy(probabilities, targetProbs, row, width, "targetProbs");
   }
   return targetProbs;

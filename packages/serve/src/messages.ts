@@ -31,7 +31,12 @@ export const recommendRequest = z.strictObject({
 
 const outcomeFields = {
   correct: z.union([z.boolean(), share], { error: "Expected true, false, 1 or 0" }).optional(),
-  score: share.optional().describe("Partial credit, in place of correct."),
+  score: z
+    .number()
+    .min(0)
+    .max(1, "Expected 0 to 1, so divide it by the full marks")
+    .optional()
+    .describe("Partial credit, in place of correct."),
   completed: z
     .union([z.boolean(), share])
     .optional()

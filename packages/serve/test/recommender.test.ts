@@ -72,7 +72,7 @@ test("a goal leads through its prerequisites only, and says when it is met", asy
   const recommender = await open();
   const request = { learner: "a", goal: ["adding"], steps: 8 };
   const first = await step(recommender, request);
-  expect(first.reasons[0]).toBe("It introduces counting (mastery 20%), which comes before adding.");
+  expect(first.reasons[0]).toBe("It introduces counting, which comes before adding.");
   expect(first.path[0].item).toBe(first.item);
   expect(first.path.at(-1).item).toMatch(/^adding/);
   let decision = first;

@@ -293,7 +293,7 @@ test("prerequisites narrow a fitted item rule's course, and do not replace it", 
   for (let learner = 0; learner < 10; learner++) {
     const { candidates, fallback, reasons } = await recommender.recommend({ learner, course: "a" });
     expect([fallback, candidates.filter(({ item }) => !inCourse(item))]).toEqual([false, []]);
-    expect(reasons).toEqual(["It introduces fractions (mastery 20%)."]);
+    expect(reasons).toEqual(["It introduces fractions."]);
   }
 });
 

@@ -18,9 +18,11 @@ export function explain(
   if (skill === progress.skill) verb = "stays with";
   const later = leadsTo[skill];
   const purpose = later >= 0 && later !== skill ? `, which comes before ${skills[later]}` : "";
-  const reasons = [
-    `It ${verb} ${skills[skill]} (mastery ${percent(progress.mastery[skill])})${purpose}.`,
-  ];
+  // Before a skill is met, its mastery is only the prior, which is no fact about the learner.
+  const level = progress.practice.has(skill)
+    ? ` (mastery ${percent(progress.mastery[skill])})`
+    : "";
+  const reasons = [`It ${verb} ${skills[skill]}${level}${purpose}.`];
   const shift = progress.item < 0 ? 0 : levels[item] - levels[progress.item];
   if (shift !== 0) reasons.push(`It is ${shift < 0 ? "easier" : "harder"} than the last item.`);
   return reasons;

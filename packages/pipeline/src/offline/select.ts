@@ -68,15 +68,24 @@ export async function tryBoldness(
   return trials;
 }
 
+/** Lower bounds are noisy and flat near their top, so any above this share of the highest will do. */
+const nearlyBest = 0.75;
+
 /**
- * The trial whose improvement has the highest lower bound, among those with adequate evidence. Where
- * no bound is above zero, that would always be the gentlest, so the one likeliest to be a gain is
- * taken instead. Where none looks like a gain, the gentlest does least harm.
+ * Among the trials with adequate evidence and nearly the highest lower bound, the one with the highest
+ * estimate. Where no bound is above zero, the highest would always be the gentlest's, so the one
+ * likeliest to be a gain is taken instead. Where none looks like a gain, the gentlest does least harm.
  */
 export function chooseTrial(trials: readonly Trial[]): Trial {
   const best = (score: (evaluation: Evaluation) => number | null): Trial | undefined =>
     trials
       .filter(({ evaluation }) => evaluation.adequate && (score(evaluation) ?? 0) > 0)
       .sort((a, b) => (score(b.evaluation) ?? 0) - (score(a.evaluation) ?? 0))[0];
-  return best(({ improvement }) => improvement.lower) ?? best(({ zScore }) => zScore) ?? trials[0];
+  const highest = best(({ improvement }) => improvement.lower)?.evaluation.improvement.lower;
+  const floor = nearlyBest * (highest ?? Infinity);
+  return (
+    best(({ improvement: { value, lower } }) => ((lower ?? 0) >= floor ? value : null)) ??
+    best(({ zScore }) => zScore) ??
+    trials[0]
+  );
 }

@@ -22,7 +22,7 @@ export { chooseHorizon } from "./log/horizon.ts";
 export type { Episode, EvaluationLog, LogInput, PolicyFunction, Step } from "./log/input.ts";
 export { type Calibration, calibrationOf } from "./models/calibration.ts";
 export type { FoldOptions } from "./models/folds.ts";
-export { crossFitQ, type FqeOptions, prepareQ, type QFitter, type QModel } from "./models/fqe.ts";
+export { crossFitQ, type FqeOptions, prepareQ, type QFitter } from "./models/fqe.ts";
 export {
   type CrossFittedPropensities,
   crossFitPropensities,
@@ -30,6 +30,7 @@ export {
   type PropensityOptions,
 } from "./models/propensity.ts";
 export { PropensityModel, type SavedPropensities } from "./models/propensity-model.ts";
+export type { QModel } from "./models/q-model.ts";
 export {
   type Fit,
   linearRegressor,

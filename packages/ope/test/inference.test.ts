@@ -253,3 +253,53 @@ test("what the log cannot show of a policy widens its differences, strata and ho
   expect(covers(byStratum[0].improvement, truth)).toBe(true);
   expect(covers(byHorizon[0].improvement, truth)).toBe(true);
 });
+
+describe("long episodes", () => {
+  const logOf = (length, rewardAt) =>
+    times(60, (learner) => ({
+      learner,
+      steps: times(length(learner), (time) => ({
+        action: (learner + time) % 2,
+        reward: rewardAt(time) * (learner % 7),
+        propensity: 0.5,
+        targetProbs: [0.52, 0.48],
+      })),
+    }));
+
+  test("steps that the discount has erased change no interval", () => {
+    const log = logOf(
+      () => 300,
+      (time) => 1 + (time % 3),
+    );
+    const [whole, cut] = [300, 30].map((horizon) => evaluate(log, { gamma: 0.5, horizon }));
+    for (const end of ["value", "lower", "upper"]) {
+      expect(whole.improvement[end]).toBeCloseTo(cut.improvement[end], 7);
+      expect(whole.estimates.ips[end]).toBeCloseTo(cut.estimates.ips[end], 7);
+    }
+  });
+
+  test("a reward that comes only at the end keeps its uncertainty", () => {
+    const { baseline } = evaluate(
+      logOf(
+        () => 300,
+        (time) => (time === 299 ? 2 ** 299 : 0),
+      ),
+      { gamma: 0.5 },
+    );
+    expect(baseline.value).toBeCloseTo(2.9);
+    expect(width(baseline)).toBeGreaterThan(0.9);
+  });
+
+  test("one very long episode leaves the early horizons in view", () => {
+    const { byHorizon } = evaluate(
+      logOf(
+        (learner) => (learner === 0 ? 5000 : 5),
+        () => 1,
+      ),
+    );
+    expect(byHorizon.map(({ horizon }) => horizon)).toEqual([
+      ...times(50, (time) => time + 1),
+      5000,
+    ]);
+  });
+});

@@ -8,7 +8,8 @@ import type { Estimate } from "../result.ts";
 import { hashLearners } from "../sums/learners.ts";
 import { addEpisodes, emptyTable } from "../sums/table.ts";
 import { vector } from "../vectors.ts";
-import { spreadHorizons, weightedEstimates } from "./weighted.ts";
+import { spreadHorizons } from "./spans.ts";
+import { weightedEstimates } from "./weighted.ts";
 
 /** MAGIC's estimate, and the blend that made it. */
 export interface MagicResult {

@@ -1,10 +1,14 @@
 import { intervalOf } from "../inference/interval.ts";
-import { type Replicates, type ResampleSettings, resample } from "../inference/resample.ts";
-import { covering } from "../log/horizon.ts";
+import {
+  type Replicates,
+  type ResampleSettings,
+  resample,
+  totalOf,
+} from "../inference/resample.ts";
 import type { Estimates } from "../result.ts";
 import { expectedMoments } from "../sums/moments.ts";
 import { episodeSum, raiseExponent, slotWidth, stepSum, type Table } from "../sums/table.ts";
-import { vector } from "../vectors.ts";
+import { stepsThatCount, stepsThatVary } from "./spans.ts";
 
 const estimatorNames = [
   "ips",
@@ -78,7 +82,7 @@ export function weightedEstimates(
     let ended = 0;
     let discount = 1;
     let next = 0;
-    for (let slot = 1, at = slotWidth; slot < scale.length; slot++, at += slotWidth) {
+    for (let slot = 1, at = slotWidth; at < sums.length; slot++, at += slotWidth) {
       ended *= carry[slot];
       const mass = sums[at + stepSum.weight] + ended;
       const plain = (discount * scale[slot]) / count;
@@ -88,7 +92,11 @@ export function weightedEstimates(
       snips += normalized * sums[at + stepSum.reward];
       wdr += normalized * sums[at + stepSum.residual];
       logged += (discount * sums[at + stepSum.logged]) / count;
-      if (slot === horizons[next]) {
+      // A total that stops short also stands for the horizons past its end.
+      while (
+        next < horizons.length &&
+        (slot === horizons[next] || at + slotWidth === sums.length)
+      ) {
         const place = fixed + 4 * next++;
         out[place] = snips - logged;
         out[place + 1] = wdr - normalized * sums[at + stepSum.next] - logged;
@@ -110,7 +118,15 @@ export function weightedEstimates(
   }
 
   const rows = table.rows.filter((row) => row.length > 0);
-  const results = resample(rows, fixed + 4 * horizons.length, statistics, settings);
+  const exact = new Float64Array(fixed + 4 * horizons.length);
+  statistics(totalOf(rows), exact);
+  const width = (1 + stepsThatVary(table, gamma)) * slotWidth;
+  const results = resample(
+    rows.map((row) => row.subarray(0, width)),
+    exact.length,
+    statistics,
+    settings,
+  ).map((replicates, index) => ({ ...replicates, value: exact[index] }));
   const expected = expectedMoments(table);
   const counted = stepsThatCount(table, gamma);
   const skewed = (replicates: Replicates, horizon = counted): Replicates => ({
@@ -141,18 +157,4 @@ export function estimatesOf(
 ): Estimates {
   const estimates = byEstimator((name) => intervalOf(values[name], confidence));
   return hasValues ? estimates : { ...estimates, dm: { value: null, lower: null, upper: null } };
-}
-
-/** At most `most` evenly spread horizons, ending with `horizon`. */
-export function spreadHorizons(horizon: number, most: number): number[] {
-  const count = Math.min(horizon, most);
-  return Array.from({ length: count }, (_, index) => Math.ceil(((index + 1) * horizon) / count));
-}
-
-/** Weights are judged over the steps that hold 99% of the logged discounted steps. */
-export function stepsThatCount({ slots }: Table, gamma: number): number {
-  return covering(
-    vector(slots.length - 1, (time) => gamma ** time * slots[time + 1].count),
-    0.99,
-  );
 }

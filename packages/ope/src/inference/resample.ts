@@ -57,7 +57,7 @@ export function resample(
   return results;
 }
 
-function totalOf(rows: readonly Float64Array[]): Float64Array {
+export function totalOf(rows: readonly Float64Array[]): Float64Array {
   const total = new Float64Array(rows.reduce((most, row) => Math.max(most, row.length), 0));
   for (const row of rows) addInto(total, row);
   return total;

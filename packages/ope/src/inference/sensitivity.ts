@@ -46,10 +46,11 @@ export function sensitivityOf(
   const lengthOf = (episode: number): number => offsets[episode + 1] - offsets[episode];
   const order = range(offsets.length - 1).sort((a, b) => lengthOf(b) - lengthOf(a));
   const propensity = checkPropensities(log);
+  let running = order.length;
   const slices = Array.from({ length: steps.horizon }, (_, time): Slice => {
-    const count = order.findLastIndex((episode) => lengthOf(episode) > time) + 1;
+    while (running > 0 && lengthOf(order[running - 1]) <= time) running--;
     const at = (column: Float64Array): Float64Array =>
-      vector(count, (rank) => column[offsets[order[rank]] + time]);
+      vector(running, (rank) => column[offsets[order[rank]] + time]);
     return {
       outcome: at(plain ? log.reward : steps.residual),
       propensity: at(propensity),

@@ -8,13 +8,14 @@ import {
   sum,
 } from "@lp/core";
 import { type EvaluationLog, type LogInput, type PolicyFunction, toLog } from "../log/input.ts";
-import { longestEpisode, rowsByStep, targetOf } from "../log/steps.ts";
-import { checkForFitting, checkStates } from "../log/validate.ts";
+import { longestEpisode, targetOf } from "../log/steps.ts";
+import { checkForFitting } from "../log/validate.ts";
 import { type ReturnOptions, settingsOf } from "../options.ts";
 import { range, vector } from "../vectors.ts";
 import { type FoldOptions, foldsOf, putRows, rowsOf, subsample } from "./folds.ts";
-import { linearRegressor, type Predict, type RegressionData, type Regressor } from "./regressor.ts";
-import { cellsOf, takeColumns, takeRows, takeStates } from "./states.ts";
+import { modelOf, type QModel, type Stage } from "./q-model.ts";
+import { linearRegressor, type RegressionData, type Regressor } from "./regressor.ts";
+import { cellsOf, takeRows, takeStates } from "./states.ts";
 import { policyAtSteps } from "./step-policy.ts";
 import { transitionsOf } from "./transitions.ts";
 
@@ -25,12 +26,6 @@ export interface FqeOptions extends ReturnOptions {
   maxSteps?: number;
   /** @defaultValue 1 */
   seed?: number;
-}
-
-/** One policy's action values. */
-export interface QModel {
-  /** `[steps, actions]`: `q` for a log of other learners. It is 0 past the horizon. */
-  predict(input: LogInput): Promise<Float64Array>;
 }
 
 /** Holds all of FQE that does not depend on the policy. */
@@ -163,41 +158,6 @@ async function prepareOn(
     return modelOf(stages, { horizon, columns, actionCount, stateSize: whole.stateSize });
   }
   return { fit };
-}
-
-/** Q for one number of steps to go. */
-interface Stage {
-  pooled: Predict;
-  correction?: Predict;
-}
-
-function modelOf(
-  stages: readonly Stage[],
-  shape: { horizon: number; columns: Int32Array; actionCount: number; stateSize: number },
-): QModel {
-  const { horizon, columns, actionCount, stateSize } = shape;
-  async function predict(input: LogInput): Promise<Float64Array> {
-    const log = toLog(input);
-    if (log.stateSize !== stateSize || log.actions.length !== actionCount) {
-      throw new LpError(
-        `FQE was fitted on ${stateSize} features and ${actionCount} actions; got ${log.stateSize} and ${log.actions.length}.`,
-      );
-    }
-    checkStates(log);
-    const q = new Float64Array(log.action.length * actionCount);
-    for (const [time, rows] of rowsByStep(log, horizon).entries()) {
-      const { pooled, correction } = stages[horizon - 1 - time] ?? {
-        pooled: stages[stages.length - 1].pooled,
-      };
-      const states = takeColumns(takeStates(log, rows), columns);
-      const values = Float64Array.from(await pooled(states));
-      const extra = await correction?.(states);
-      for (let at = 0; extra && at < values.length; at++) values[at] += extra[at];
-      putRows(q, actionCount, rows, values);
-    }
-    return q;
-  }
-  return { predict };
 }
 
 function expectation(policy: Matrix, row: number, q: Matrix, place: number, width: number): number {

@@ -54,12 +54,13 @@ export function stateModelOf(
     mostFeatures,
     Math.sqrt((2 * share * budget) / sum(byStep.map((rows) => rows.length))),
   );
-  const projections = byStep.map((rows, time) => ({
-    rows,
-    project: cells
+  const projections = byStep.map((rows, time): Projection => {
+    if (rows.length === 1) return { rows, project: (values) => values };
+    const project = cells
       ? cellMeans(takeRows(cells.cellOf, 1, rows))
-      : leastSquares(takeStates(log, rows), width, seed + time),
-  }));
+      : leastSquares(takeStates(log, rows), width, seed + time);
+    return { rows, project };
+  });
   let regions = cells;
   return { projections, cells, regions: () => (regions ??= regionsOf(timeless)) };
 }

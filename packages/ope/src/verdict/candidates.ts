@@ -1,9 +1,5 @@
-import {
-  spreadHorizons,
-  stepsThatCount,
-  type Weighted,
-  weightedEstimates,
-} from "../estimators/weighted.ts";
+import { spreadHorizons, stepsThatCount } from "../estimators/spans.ts";
+import { type Weighted, weightedEstimates } from "../estimators/weighted.ts";
 import { intervalOf, standardError, widthOf } from "../inference/interval.ts";
 import { combine, type Replicates } from "../inference/resample.ts";
 import type { Settings } from "../options.ts";
@@ -40,16 +36,17 @@ const clearlyTighter = 0.8;
 export function analyse(table: Table, hasValues: boolean, settings: Settings): Analysis {
   const { gamma, confidence, propensities } = settings;
   const summaries = weightSummaries(table);
-  const horizons = spreadHorizons(summaries.length, mostHorizons);
-  const weighted = weightedEstimates(table, gamma, horizons, settings);
-
   const counted = summaries.slice(0, stepsThatCount(table, gamma));
+  // A few very long episodes must not push every horizon shown past the steps that count.
+  const shown = Math.min(summaries.length, Math.max(mostHorizons, counted.length));
+  const horizons = [...new Set([...spreadHorizons(shown, mostHorizons), summaries.length])];
+  const weighted = weightedEstimates(table, gamma, horizons, settings);
 
   function candidateAt(index: number, snips: Replicates, wdr: Replicates): Candidate {
     const tighter = standardError(snips) < clearlyTighter * standardError(wdr);
     const plain = !hasValues || (propensities === "logged" && tighter);
     const last = horizons.findLastIndex((horizon) => horizon <= counted.length);
-    const { meanWeight } = weighted.partial[Math.max(0, Math.min(index, last))];
+    const { meanWeight } = weighted.partial[Math.min(index, last)];
     const gain = plain ? snips : wdr;
     const evidence = {
       learners: learnersIn(table.learners),

@@ -130,12 +130,15 @@ function requireColumn({ file }: DecisionColumns, column: unknown, name: string)
   throw new LogError({ file }, problem, "Add that in an earlier pass, or evaluate the log whole");
 }
 
+/** The value model is fitted anew for each batch, and more steps than this hardly narrow an interval. */
+const stepsToFit = 20_000;
+
 async function withValues(log: DecisionLog, config: OfflineConfig): Promise<DecisionLog> {
   if (log.q || log.stateSize === 0) return log;
   // Any values keep the estimate unbiased, so a learner who is alone in a batch is given zeros.
   const q =
     countLearners(log) > 1
-      ? await crossFitQ(log, fqeOptions(config))
+      ? await crossFitQ(log, { ...fqeOptions(config), maxSteps: stepsToFit })
       : new Float32Array(log.action.length * log.actions.length);
   return { ...log, q };
 }

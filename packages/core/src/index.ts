@@ -15,6 +15,7 @@ export {
 export { type EventColumns, type LearningEvent, skillSeparator } from "./events.ts";
 export { hashFraction, hashText } from "./hash.ts";
 export { checkNumber, type NumberRule, withDefaults } from "./options.ts";
+export { createPause, type Pause } from "./pause.ts";
 export type { Choice, Policy, StateBatch, Tutor } from "./policy.ts";
 export type { JobOptions, Progress } from "./progress.ts";
 export { Random } from "./random.ts";

@@ -1,4 +1,4 @@
-import { type JobOptions, type Random, sum } from "@lp/core";
+import { createPause, type JobOptions, type Random, sum } from "@lp/core";
 
 export interface Schedule extends JobOptions {
   stage: string;
@@ -16,6 +16,7 @@ export async function inRounds(
   { stage, steps, learningRate, onProgress, signal }: Schedule,
   round: (count: number, learningRate: number, done: number) => Promise<void>,
 ): Promise<void> {
+  const pause = createPause();
   for (let done = 0; done < steps; ) {
     signal?.throwIfAborted();
     const count = Math.min(stepsPerRound, steps - done);
@@ -23,7 +24,7 @@ export async function inRounds(
     done += count;
     await round(count, rate, done);
     onProgress?.({ stage, done, total: steps });
-    await new Promise((resume) => setTimeout(resume));
+    await pause();
   }
 }
 

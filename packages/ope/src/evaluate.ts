@@ -79,7 +79,6 @@ export function summarizer(
   input: LogInput,
   options: EvaluateOptions,
 ): (target?: Target) => Summary {
-  checkOptionNames(options, ownOptions);
   checkEvaluateOptions(options);
   const { log, settings } = prepare(input, options);
   const { confounding = 1, evaluatedShare } = options;
@@ -135,11 +134,13 @@ export function summarizer(
   }
 }
 
-/** Checks the options and the log, and estimates propensities if it has none. */
+/** Checks the options, which may include `others`, and the log, and estimates propensities if it has none. */
 export function prepare(
   input: LogInput,
   options: EvaluateOptions,
+  others: readonly string[] = [],
 ): { log: EvaluationLog; settings: Settings } {
+  checkOptionNames(options, [...ownOptions, ...others]);
   const settings = settingsOf(options);
   const given = toLog(input, options.policy);
   const log = options.q ? toLog({ ...given, q: options.q }) : given;

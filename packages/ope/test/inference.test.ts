@@ -303,3 +303,15 @@ describe("long episodes", () => {
     ]);
   });
 });
+
+test("every estimator refuses a misspelled option", () => {
+  const log = scenario("feedback", 0.5).logOf(60);
+  for (const run of [
+    (options) => magic(log, options),
+    (options) => temperedEstimates(log, { method: "clip", ...options }),
+    (options) => closedFormInterval(log, { estimator: "ips", method: "t", ...options }),
+    (options) => new ConfidenceSequence({ returnBounds: [0, 1], ...options }),
+  ]) {
+    expect(() => run({ gama: 1 })).toThrow('There is no option "gama"');
+  }
+});

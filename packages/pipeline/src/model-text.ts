@@ -40,7 +40,7 @@ export function parseModel<Model extends SavedModel>(
   const { model, sha256 } = openEnvelope(text, name);
   if (!kinds.includes(model.kind)) {
     throw new ModelError(
-      `${name} is a model of kind "${model.kind}", and this needs "${kinds.join('" or "')}".`,
+      `${name} is a model of kind "${model.kind}", and this needs "${kinds.join('" or "')}". lp train makes "offline" models, and lp paths train makes "paths" models.`,
     );
   }
   return { id: sha256.slice(0, idLength), model: unpack(model) as Model };

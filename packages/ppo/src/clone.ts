@@ -1,10 +1,9 @@
-import { checkNumber, Random } from "@lp/core";
+import { checkNumber, createPause, Random } from "@lp/core";
 import { pick, tf } from "@lp/tensor";
 import type { ActorCritic } from "./actor-critic.ts";
 import { Descent } from "./descent.ts";
 import { type Demonstration, packSteps } from "./logged.ts";
 import { crossEntropy } from "./losses.ts";
-import { createPause } from "./pause.ts";
 import { positiveInteger } from "./settings.ts";
 
 /** Options of {@link cloneBehavior}. */

@@ -1,9 +1,8 @@
-import { checkNumber, Random } from "@lp/core";
+import { checkNumber, createPause, Random } from "@lp/core";
 import type { ActorCritic } from "./actor-critic.ts";
 import type { Environments } from "./environments.ts";
 import { Episodes } from "./episodes.ts";
 import { offersAction } from "./observations.ts";
-import { createPause } from "./pause.ts";
 import { positiveInteger } from "./settings.ts";
 
 /** Options of {@link play}. */

@@ -1,8 +1,7 @@
-import type { Random } from "@lp/core";
+import type { Pause, Random } from "@lp/core";
 import type { ActorCritic } from "./actor-critic.ts";
 import type { Episodes } from "./episodes.ts";
 import type { ObservationTable } from "./observations.ts";
-import type { Pause } from "./pause.ts";
 import type { Experience } from "./update.ts";
 
 interface RolloutOptions {

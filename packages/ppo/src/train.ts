@@ -1,11 +1,10 @@
-import { checkNumber, type JobOptions, ModelError, mean, Random } from "@lp/core";
+import { checkNumber, createPause, type JobOptions, ModelError, mean, Random } from "@lp/core";
 import type { AdamState } from "@lp/tensor";
 import type { ActorCritic, SavedActorCritic } from "./actor-critic.ts";
 import type { Diagnostics } from "./diagnostics.ts";
 import type { Environments } from "./environments.ts";
 import { type Episode, Episodes } from "./episodes.ts";
 import { ObservationTable } from "./observations.ts";
-import { createPause } from "./pause.ts";
 import { collectRollout } from "./rollout.ts";
 import { positiveInteger, type UpdateSettings, updateSettings } from "./settings.ts";
 import { Updater } from "./update.ts";

@@ -1,4 +1,5 @@
 import type { Random } from "@lp/core";
+import { createPause, type Pause } from "@lp/core";
 import { pick, tf } from "@lp/tensor";
 import type { ActorCritic } from "./actor-critic.ts";
 import { generalizedAdvantages, nStepAdvantages, type Transitions } from "./advantages.ts";
@@ -6,7 +7,6 @@ import { Descent } from "./descent.ts";
 import { type Diagnostics, meanEntropy, meanKl, moments } from "./diagnostics.ts";
 import { clippedSurrogate, crossEntropy, meanSquaredError, surrogateCeiling } from "./losses.ts";
 import type { Column, ObservationTable } from "./observations.ts";
-import { createPause, type Pause } from "./pause.ts";
 import { scheduled, type UpdateSettings } from "./settings.ts";
 
 /** A batch of steps, each with the candidates that it was chosen from. */

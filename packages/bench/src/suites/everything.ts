@@ -1,6 +1,7 @@
 /**
- * `pnpm bench everything [NAME…]`: each feature, through each way in, on each shape of input. Names of
- * features, ways in or shapes choose some of them. `LP_CHROMIUM` names the browser.
+ * `pnpm bench everything [NAME…]`: each feature through each way in at three sizes, and through `lp`
+ * and HTTP on odd shapes. Names of features, ways in or shapes choose what is run instead.
+ * `LP_CHROMIUM` names the browser.
  */
 import { execFileSync } from "node:child_process";
 import { mkdtempSync, rmSync } from "node:fs";
@@ -58,6 +59,7 @@ const doors: Record<string, Door> = {
   browser: (name, features) => timeBrowser(shapes[name], features),
 };
 
+const sizes: ShapeName[] = ["tiny", "usual", "tenfold"];
 const names = process.argv.slice(2);
 const known = [needs, doors, shapes].flatMap(Object.keys);
 const unknown = names.find((name) => !known.includes(name));
@@ -98,7 +100,7 @@ for (const shape of chosen(shapes)) {
   const folder = mkdtempSync(join(tmpdir(), "lp-everything-"));
   try {
     writeFiles(folder, shapes[shape]);
-    for (const door of chosen(doors)) {
+    for (const door of names.length > 0 || sizes.includes(shape) ? chosen(doors) : ["lp", "HTTP"]) {
       const timings = await doors[door](shape, features, folder);
       results.set(`${door} ${shape}`, timings);
       console.error(

@@ -61,7 +61,7 @@ export function temperedEstimates(
     options.method,
     Object.keys(rules) as (keyof typeof rules)[],
   );
-  const { log, settings } = prepare(input, options);
+  const { log, settings } = prepare(input, options, ["method", "parameter"]);
   const steps = stepsOf(log, settings);
   const hashes = hashLearners(log);
 

@@ -30,12 +30,20 @@ export interface BoundOptions
   termBounds?: Bounds;
 }
 
+const ownOptions: readonly (keyof BoundOptions)[] = [
+  "estimator",
+  "method",
+  "rewardBounds",
+  "maxRatio",
+  "termBounds",
+];
+
 /** `[episodes]`: the terms whose mean is the estimate. */
 export function episodeTerms(
   input: LogInput,
   options: Pick<BoundOptions, "estimator" | "gamma" | "horizon" | "policy" | "q">,
 ): Float64Array {
-  const { log, settings } = prepare(input, options);
+  const { log, settings } = prepare(input, options, ownOptions);
   return termsOf(stepsOf(log, settings), options.estimator);
 }
 
@@ -68,7 +76,7 @@ function termsOf(steps: Steps, estimator: MeanEstimator): Float64Array {
  */
 export function closedFormInterval(input: LogInput, options: BoundOptions): Estimate {
   const method = checkChoice("method", options.method, methods);
-  const { log, settings } = prepare(input, options);
+  const { log, settings } = prepare(input, options, ownOptions);
   const steps = stepsOf(log, settings);
   const terms = termsOf(steps, options.estimator);
   const { mean, error, learners } = clusteredMean(log, terms);

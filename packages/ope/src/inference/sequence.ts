@@ -1,7 +1,7 @@
 import { checkNumber } from "@lp/core";
 import { type LogInput, toLog } from "../log/input.ts";
 import { logWeightsOf, returnsOf, stepsOf } from "../log/steps.ts";
-import { type ReturnOptions, type Settings, settingsOf } from "../options.ts";
+import { checkOptionNames, type ReturnOptions, type Settings, settingsOf } from "../options.ts";
 import { vector } from "../vectors.ts";
 import { checkWithin } from "./bounds.ts";
 import { sumByLearner } from "./learner-terms.ts";
@@ -45,6 +45,7 @@ export class ConfidenceSequence {
   }));
 
   constructor(options: SequenceOptions) {
+    checkOptionNames(options, ["returnBounds"]);
     this.settings = settingsOf(options);
     this.bounds = options.returnBounds;
     checkNumber("returnBounds[1]", this.bounds?.[1], {

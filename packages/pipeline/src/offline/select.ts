@@ -1,4 +1,4 @@
-import type { JobOptions, Policy, StateBatch } from "@lp/core";
+import { createPause, type JobOptions, type Policy, type StateBatch } from "@lp/core";
 import {
   type Assessment,
   type CqlPolicy,
@@ -55,6 +55,7 @@ export async function tryBoldness(
   { onProgress, signal }: JobOptions,
 ): Promise<Trial[]> {
   const trials: Trial[] = [];
+  const pause = createPause();
   for (const boldness of amounts.toSorted((a, b) => a - b)) {
     signal?.throwIfAborted();
     onProgress?.({ stage: "Choosing how bold to be", done: trials.length, total: amounts.length });
@@ -63,7 +64,7 @@ export async function tryBoldness(
     // Overlap only shrinks from here on, so two failures in a row are not a fluke.
     if (trials.length > 1 && trials.slice(-2).every(({ evaluation }) => !evaluation.adequate))
       break;
-    await new Promise((resume) => setTimeout(resume));
+    await pause();
   }
   return trials;
 }

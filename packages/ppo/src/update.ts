@@ -1,5 +1,4 @@
-import type { Random } from "@lp/core";
-import { createPause, type Pause } from "@lp/core";
+import { createPause, type Pause, type Random } from "@lp/core";
 import { pick, tf } from "@lp/tensor";
 import type { ActorCritic } from "./actor-critic.ts";
 import { generalizedAdvantages, nStepAdvantages, type Transitions } from "./advantages.ts";
